@@ -13,6 +13,7 @@ INDICATORS = (
     "Make indicators of categories with pd.get_dummies(..., drop_first=True), and if there are "
     "gaps add dummy_na=True, or they would pass for the first category."
 )
+FLOAT = np.dtype(np.float64)
 COARSE = {2: 2.0**-10, 4: 2.0**-23}  # The precision of floats of so many bytes.
 
 
@@ -20,7 +21,7 @@ def check_problem(X: ArrayLike, Y: ArrayLike, intercept: bool = False) -> Proble
     """Check the arguments that every estimator shares."""
     inputs = check_table("X", X)
     outputs = check_rows("Y", Y, X, len(inputs))
-    if not isinstance(intercept, bool | np.bool_):
+    if not isinstance(intercept, (bool, np.bool_)):
         raise TypeError(f"intercept must be True or False, not {intercept!r}.")
     constant = np.ones(len(inputs)) if intercept else None
     return Problem(inputs, outputs, constant, precision(X), given_X=X, given_Y=Y)
@@ -50,27 +51,14 @@ def check_rows(name: str, value: Any, X: Any, k: int, *, X_name: str = "X") -> A
         elif np.shape(X)[1:] == (len(table),):
             advice = f"Samples go in rows: transpose {X_name}, with {X_name}.T."
         raise ValueError(f"{name} has {len(table)} rows but {X_name} has {k}. {advice}")
-    if hasattr(X, "iloc") and hasattr(value, "iloc") and not X.index.equals(value.index):
-        raise ValueError(
-            f"The index of {name} differs from the index of {X_name}, so their rows may not belong "
-            f"together. Pair them by label with {name}.loc[{X_name}.index], or by position with "
-            f"{name}.to_numpy()."
-        )
+    if hasattr(X, "iloc") and hasattr(value, "iloc"):
+        _check_index(name, value, X_name, X)
     return table
 
 
 def check_table(name: str, value: Any) -> Array:
     """Return a finite 2-D float64 array. It may share memory with `value`: never write to it."""
-    if not isinstance(value, np.ndarray) and (dtypes := _dtypes(value)):
-        for heading, dtype in zip(column_names(value, 1), dtypes, strict=True):
-            if str(dtype) == "category":
-                raise TypeError(f"Column {heading!r} of {name} is categorical. {INDICATORS}")
-        if hasattr(value, "iloc") and all(dtype.kind in "fiub" for dtype in dtypes):
-            value = value.astype(np.float64)  # A mix of types would become slow Python objects.
-    try:
-        raw = np.asarray(value)
-    except ValueError:
-        raise ValueError(f"The rows of {name} differ in length. Make them equal.") from None
+    raw = np.asarray(value) if isinstance(value, np.ndarray) else _as_array(name, value)
     if raw.ndim not in (1, 2):
         found = f"{raw.ndim}-D" if raw.ndim else f"a single {type(value).__name__}"
         raise ValueError(f"{name} must be a 1-D or 2-D array, a row to a sample, but is {found}.")
@@ -117,9 +105,34 @@ def check_weights(w: ArrayLike, problem: Problem) -> Array:
     return weights[:, 0]
 
 
+def check_groups(groups: Any, problem: Problem, in_order: bool = True) -> np.ndarray:
+    """A number for each row's label: from 0 up, in the order in which the labels first appear.
+
+    Unless they must be `in_order`, labels that are small whole numbers stay as they are.
+    """
+    if np.ndim(groups) != 1:
+        raise ValueError("groups must hold one label for each row, as a list or a column.")
+    numbers = groups.values if hasattr(groups, "iloc") else groups
+    whole = type(numbers) is np.ndarray and numbers.dtype == np.intp and len(numbers)
+    if in_order or not (whole and 0 <= numbers.min() <= numbers.max() <= len(numbers)):
+        import pandas as pd
+
+        numbers = pd.factorize(numbers if hasattr(numbers, "dtype") else pd.Series(numbers))[0]
+        if len(gaps := (numbers < 0).nonzero()[0]):
+            raise ValueError(f"groups has no label at row {gaps[0]}. Give every row one.")
+    if len(numbers) != len(problem.X):
+        check_beside(problem, "groups", numbers)
+    for name, given in ("X", problem.given_X), ("Y", problem.given_Y):
+        if hasattr(groups, "iloc") and hasattr(given, "iloc"):
+            _check_index("groups", groups, name, given)
+    return numbers
+
+
 def check_size(name: str, value: Any) -> float:
     """Return a finite number that is 0 or more, such as a penalty or a deviation."""
-    if np.ndim(value) or not isinstance(np.asarray(value).item(), Real):
+    if not isinstance(value, float) and (
+        np.ndim(value) or not isinstance(np.asarray(value).item(), Real)
+    ):
         raise TypeError(f"{name} must be a single number, not {value!r}.")
     if not 0 <= value < math.inf:
         found = "negative" if value < 0 else "not finite"
@@ -140,11 +153,10 @@ def check_count(name: str, value: Any, low: int, high: float = math.inf, why: st
 
 def precision(value: Any) -> Array | float:
     """How finely a table's type holds numbers: one figure, or one for each column."""
-    if getattr(value, "dtype", None) == np.float64:
+    given = [value.dtype] if isinstance(value, np.ndarray) else _dtypes(value)
+    if given and given.count(FLOAT) == len(given):
         return EPS
-    dtypes = [
-        getattr(each, "subtype", each) for each in _dtypes(value) or [np.asarray(value).dtype]
-    ]
+    dtypes = [getattr(each, "subtype", each) for each in given or [np.asarray(value).dtype]]
     eps = [COARSE.get(each.itemsize, EPS) if each.kind == "f" else EPS for each in dtypes]
     return eps[0] if len(set(eps)) == 1 else np.array(eps)
 
@@ -159,9 +171,31 @@ def with_precision(table: Array, eps: Array | float) -> Any:
     return pd.DataFrame(table).astype({j: types[each] for j, each in enumerate(np.ravel(eps))})
 
 
+def _check_index(name: str, value: Any, X_name: str, X: Any) -> None:
+    if not X.index.equals(value.index):
+        raise ValueError(
+            f"The index of {name} differs from the index of {X_name}, so their rows may not belong "
+            f"together. Pair them by label with {name}.loc[{X_name}.index], or by position with "
+            f"{name}.to_numpy()."
+        )
+
+
+def _as_array(name: str, value: Any) -> np.ndarray:
+    dtypes = _dtypes(value)
+    if hasattr(value, "iloc") and all(dtype.kind in "fiub" for dtype in dtypes):
+        return value.to_numpy(np.float64, na_value=np.nan)  # A mix would become Python objects.
+    for heading, dtype in zip(column_names(value, 1), dtypes, strict=False):
+        if str(dtype) == "category":
+            raise TypeError(f"Column {heading!r} of {name} is categorical. {INDICATORS}")
+    try:
+        return np.asarray(value)
+    except ValueError:
+        raise ValueError(f"The rows of {name} differ in length. Make them equal.") from None
+
+
 def _dtypes(value: Any) -> list[Any]:
     if hasattr(value, "iloc") and value.ndim == 2:
-        return list(value.dtypes)
+        return value.dtypes.tolist()
     return [value.dtype] if hasattr(value, "dtype") else []
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lesson_lib._folds import LEAST_SLACK
+from lesson_lib._folds import LEAST_SLACK, rows_of_folds
 from lesson_lib._problem import Array, Centred
 from lesson_lib._solver.basis import Basis
 from lesson_lib._solver.eigen import SVD
@@ -53,7 +53,7 @@ class Hat(NamedTuple):
             return E
         root = np.sqrt(self.share[:, 0])
         fit = root[:, None] * (self.U.T @ self.Y)
-        for held in _rows_of_folds(fold):
+        for held in rows_of_folds(fold):
             E[held] = self._without(held, root, fit)
         return E
 
@@ -113,13 +113,6 @@ def _by_cholesky(data: Centred, q: float) -> Hat | None:
         return Hat(data.Y, Product(tall, M), np.ones((len(M), 1)), False)
     M = M - M.mean(axis=0) if centre else M
     return Hat(data.Y, M, np.full((len(M), 1), 1 / variances.max()), True)
-
-
-def _rows_of_folds(fold: np.ndarray) -> list[Any]:
-    """Slices if the folds are blocks, which saves copying the rows."""
-    order, ends = np.argsort(fold, kind="stable"), np.bincount(fold).cumsum().tolist()
-    blocks = list(map(slice, [0, *ends], ends))
-    return blocks if (fold[1:] >= fold[:-1]).all() else [order[block] for block in blocks]
 
 
 def _solve_if_safe(slack: Array, B: Array, least: float) -> Array:

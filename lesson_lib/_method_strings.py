@@ -10,7 +10,6 @@ from lesson_lib._problem import Array
 
 Estimator = Callable[..., Array]
 LONGEST_STRING = 10_000
-_signature = cache(inspect.signature)
 
 
 def resolve(
@@ -33,12 +32,20 @@ def resolve(
         raise TypeError(f"method must be a function or a string, not a {type(method).__name__}.")
     if method not in known:
         return method, options
+    names = _names_after_Y(method, len(positional), *options)
+    return method, {names[i]: value for i, value in enumerate(positional)} | options
+
+
+@cache
+def _names_after_Y(method: Estimator, positional: int, *keywords: str) -> list[str]:
+    """The method's further parameters, if it can be called with such arguments."""
+    signature = inspect.signature(method)
     try:
-        arguments = _signature(method).bind(None, None, *positional, **options).arguments
+        signature.bind(*[None] * (2 + positional), **dict.fromkeys(keywords))
     except TypeError as error:
-        names = ", ".join(_signature(method).parameters)
+        names = ", ".join(signature.parameters)
         raise TypeError(f"{method.__name__} takes ({names}): {error}.") from None
-    return method, {name: value for name, value in arguments.items() if name not in ("X", "Y")}
+    return list(signature.parameters)[2:]
 
 
 def _parse(text: str, known: dict[str, Estimator]) -> tuple[Estimator, list[Any], dict[str, Any]]:

@@ -37,7 +37,7 @@ class Problem(NamedTuple):
             share = constant if self.w is None else constant * self.w
             share = share / (share @ constant)
             x_mean, y_mean = share @ self.X, share @ self.Y
-            design = np.multiply.outer(np.append(1, -x_mean), constant).T
+            design = np.multiply.outer(np.concatenate([[1.0], -x_mean]), constant).T
             Y = np.multiply.outer(-y_mean, constant).T
             for centred, given, mean in (design[:, 1:], self.X, x_mean), (Y, self.Y, y_mean):
                 centred += given

@@ -83,7 +83,7 @@ def _correlated_neighbours(fit: Residuals) -> list[str]:
 
 def _too_few(fit: Residuals, share: Array, names: list[str]) -> list[str]:
     """A sandwich averages over independent parts. Count them, allowing for their unequal shares."""
-    parts = fit.noise.pool(share, 1)
+    parts = fit.noise.pool(share, np.ones(fit.k))
     count = parts.sum(axis=0) ** 2 / np.vecdot(parts.T, parts.T) / (fit.noise.lags + 1)
     if not (few := count < 9.5).any():
         return []

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from lesson_lib._arguments import (
     check_beside,
     check_count,
+    check_groups,
     check_problem,
     check_size,
     check_table,
@@ -182,15 +183,7 @@ def _number_folds(problem: Problem, seqs: int | None, groups: Any) -> np.ndarray
     """For each row the number of its fold, from 0 up."""
     place, unit = np.arange(len(problem.X)), "row"
     if groups is not None:
-        import pandas as pd
-
-        if np.ndim(groups) != 1:
-            raise ValueError("groups must hold one label for each row, as a list or a column.")
-        labels = pd.Series(groups)
-        place, unit = pd.factorize(labels)[0], "group"
-        check_beside(problem, "groups", labels.isna() if hasattr(groups, "iloc") else place)
-        if place.min() < 0:
-            raise ValueError(f"groups has no label at row {place.argmin()}. Give every row one.")
+        place, unit = check_groups(groups, problem), "group"
     if (count := int(place.max()) + 1) < 2:
         raise ValueError(f"X has one {unit}, and cross-validation needs at least two.")
     if seqs is None:

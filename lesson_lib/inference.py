@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from lesson_lib._arguments import check_problem, check_rows, check_size, check_weights, precision
 from lesson_lib._method_strings import Estimator, resolve
-from lesson_lib._problem import EPS, Array, Problem
+from lesson_lib._problem import Array, Problem
 from lesson_lib._solver.basis import Basis
 from lesson_lib._solver.matrices import Product
 from lesson_lib.cross_validation import ESTIMATORS
@@ -82,7 +82,7 @@ def summarize(
     _residual_freedom(basis)
 
     # Every method is linear in y: F = GZᵀy for an orthonormal Z, so cov(F) = σ²GGᵀ, (4.13).
-    Z = _detached(basis)
+    Z = basis.Z = _detached(basis)
     if method is regrIV:
         F, instruments = _two_stages(basis, Z, options["Z"], noise)
         Z, G = instruments.second_stage()
@@ -97,12 +97,11 @@ def summarize(
     if "q" not in options:
         problem.warn_if_dependent(basis.dependent)
 
-    inputs = Inputs.of(basis)
     return Summary(
-        method.__name__, inputs.names, problem.shaped(F), level,
+        method.__name__, problem.shaped(F), level,
         biased="q" in options and bool(np.any(options["q"])), undetermined=_undetermined(basis),
-        _G=G, _residuals=Residuals(Z, E[:, 0], noise), _instruments=instruments, _inputs=inputs,
-        _outputs=Outputs(problem.Y.copy(), problem.w, left, _fits_constant(basis)),
+        _G=G, _residuals=Residuals(Z, E[:, 0], noise), _instruments=instruments,
+        _inputs=Inputs.of(basis), _outputs=Outputs(problem.Y.copy(), problem.w, left, basis),
     )  # fmt: skip
 
 
@@ -127,7 +126,7 @@ def f_test(
     check_rows("y", y, X_small, len(columns), X_name="X_small")
     small = Basis(problem._replace(X=columns, eps=precision(X_small)).centred())
     large = Basis(problem.centred())
-    if not _spans(large, columns, precision(X_small)).all() or small.rank >= large.rank:
+    if not large.spans(columns, precision(X_small)).all() or small.rank >= large.rank:
         raise ValueError(
             "The models are not nested: X_large must reproduce every column of X_small, and add "
             "at least one independent column. Check the order of the arguments."
@@ -163,7 +162,7 @@ def _two_stages(basis: Basis, U: Product, Z: ArrayLike, noise: Noise) -> tuple[A
     given = instrument_basis(problem, Z)
     G = inverse_of_ZtX(given, basis)  # (6a)
     F = data.with_intercept((G @ given.coordinates(data.Y))[data.first :])
-    instrumented = data.first + np.flatnonzero(~_spans(given, problem.X, problem.eps))
+    instrumented = data.first + np.flatnonzero(~given.spans(problem.X, problem.eps))
     e = basis.precise_residual(F)[:, 0]
     return F, Instruments(U, _detached(given), G, e, noise, instrumented)
 
@@ -172,13 +171,6 @@ def _detached(basis: Basis) -> Product:
     """Z, safe from what the caller may later do to X."""
     left, right = basis.Z.left, basis.Z.right
     return Product(left.copy() if left is basis.data.problem.X else left, right)
-
-
-def _fits_constant(basis: Basis) -> bool:
-    if basis.data.first:
-        return True
-    ones = weigh(np.ones((len(basis.data.X), 1)), basis.data.problem.w)
-    return length(basis.Z.T @ ones) > 0.999 * length(ones) and bool(_spans(basis, ones)[0])
 
 
 def _undetermined(basis: Basis) -> np.ndarray:
@@ -198,12 +190,3 @@ def _residual_freedom(basis: Basis) -> int:
             "freedom, so the noise cannot be estimated. Use more rows or fewer columns."
         )
     return len(basis.data.X) - basis.rank
-
-
-def _spans(basis: Basis, columns: Array, eps: Array | float = EPS) -> np.ndarray:
-    """Whether the basis reproduces each column, but for its rounding, `eps`, and the basis's."""
-    given, F = basis.data.problem, (basis.M @ (basis.Z.T @ columns))[basis.data.first :]
-    largest = np.maximum(given.X.max(axis=0), -given.X.min(axis=0))
-    rounding = eps * abs(columns).max(axis=0) + given.eps * largest @ abs(F)
-    allowed = 1e-9 * np.ptp(columns, axis=0) + 1e-13 * abs(columns).max(axis=0) + 4 * rounding
-    return abs(basis.residual(columns)).max(axis=0) <= allowed

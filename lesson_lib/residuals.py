@@ -1,12 +1,13 @@
 """What the residuals of a fit say about its noise, and about each of its rows."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from lesson_lib._problem import EPS, Array, Problem
+from lesson_lib._solver.basis import Basis
 from lesson_lib._solver.matrices import NEGLIGIBLE, Product
 from lesson_lib.sandwich import Noise
 
@@ -32,9 +33,16 @@ class Residuals:
         return self.Z.squares()
 
     @cached_property
+    def followed(self) -> np.ndarray:
+        """The numbers of the rows that the fit goes through, whatever their outputs."""
+        return (self.leverage >= 1 - 1e-10).nonzero()[0]
+
+    @property
     def slack(self) -> Array:
-        """1 - h, or NaN for a row that the fit goes through whatever its output."""
-        return np.where(self.leverage < 1 - 1e-10, 1 - self.leverage, np.nan)
+        """1 - h, or NaN for those rows."""
+        slack = 1.0 - self.leverage
+        slack[self.followed] = np.nan
+        return slack
 
     @property
     def studentised(self) -> Array:
@@ -55,27 +63,38 @@ class Residuals:
             return np.eye(self.n)
         e = self.scaled
         if self.noise.kind == "HC3":  # Each row's error when it is held out, (12d).
-            e = np.where(np.isnan(self.slack), 0, e / self.slack)
-        return self.noise.filling(self.Z, e) * self.noise.correction(self.k, self.n)
+            e = e / self.slack
+            e[self.followed] = 0.0
+        return self.noise.filling(self.Z, e, self.noise.correction(self.k, self.n))
 
     def standard_errors(self, G: Array) -> Array:
         """Those of GZᵀy, (2f). NaN where the residuals cannot show the noise that matters."""
-        size = np.hypot.reduce(G, axis=1, initial=0)
+        size = np.hypot.reduce(G, axis=1, initial=0.0)
         if self.noise.kind == "classical" or not self.sigma:
             return self.sigma * size
-        unit = G / np.where(size > 0, size, 1)[:, None]
-        ratio = np.vecdot(unit @ self.filling, unit)
-        blind = (ratio < NEGLIGIBLE) & (size > 0)
-        if self.noise.kind == "HC3":
-            blind |= (abs(self.Z[np.isnan(self.slack)] @ unit.T) > 1e-6).any(axis=0)
-        return self.sigma * size * np.sqrt(np.where(blind, np.nan, ratio))
+        unit = G / np.maximum(size, 5e-324)[:, None]
+        ratio = np.vecdot(unit.dot(self.filling), unit)
+        if np.count_nonzero(blind := ratio < NEGLIGIBLE):
+            ratio[blind & (size > 0)] = np.nan
+        if self.noise.kind == "HC3" and len(self.followed):
+            ratio[(abs(self.Z[self.followed] @ unit.T) > 1e-6).any(axis=0)] = np.nan
+        return self.sigma * size * np.sqrt(ratio)
 
 
-class Outputs(NamedTuple):
+@dataclass
+class Outputs:
     y: Array
     w: Array | None
     residual: Array  # y - XF, weighted.
-    fits_constant: bool  # Whether the model can.
+    basis: Basis  # Of the inputs.
+
+    @cached_property
+    def fits_constant(self) -> bool:
+        """Whether the model can."""
+        if (basis := self.basis).data.first:
+            return True
+        ones = weigh(np.ones((len(self.y), 1)), self.w)
+        return length(basis.Z.T @ ones) > 0.999 * length(ones) and bool(basis.spans(ones)[0])
 
     def r_squared(self, centred: bool) -> float:
         """R² = 1 - SSE / SST, (4.14), with SST measured about y's mean or about zero."""
@@ -95,8 +114,9 @@ def weigh(table: Array, w: Array | None) -> Array:
 
 def length(e: Array) -> float:
     """√SSE, even if the squares underflow."""
-    sse = np.vdot(e, e)
-    return float(sse**0.5 if 1e-250 < sse < np.inf else np.hypot.reduce(e, axis=None, initial=0))
+    if 1e-250 < (sse := float(np.vdot(e, e))) < math.inf:
+        return math.sqrt(sse)
+    return float(np.hypot.reduce(e, axis=None, initial=0))
 
 
 def is_round_off(residual: Array, y: Array) -> bool:

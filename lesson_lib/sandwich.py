@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lesson_lib._arguments import check_beside, check_count
+from lesson_lib._arguments import check_count, check_groups
 from lesson_lib._problem import Array, Problem
-from lesson_lib._solver.matrices import Product
+from lesson_lib._solver.matrices import Product, row_blocks
 
 
 class Noise(NamedTuple):
@@ -19,29 +19,34 @@ class Noise(NamedTuple):
 
     kind: str  # "classical", "HC1", "HC3", "clustered" or "Newey-West".
     used: np.ndarray  # For each row as given, whether it has any weight.
-    cluster: Any = None  # For each row that is used, its cluster's number, from 0 up.
+    cluster: Any = None  # For each row that is used, its cluster's number. Some may be skipped.
     clusters: int = 0
     lags: int = 0
 
-    def pool(self, rows: Array, factor: Any) -> Array:
+    def pool(self, rows: Array, factor: np.ndarray) -> Array:
         """Multiply each row by its factor, and add up those whose noise may be correlated."""
+        k, n = rows.shape
         if self.clusters:
-            return np.array([np.bincount(self.cluster, column * factor) for column in rows.T]).T
+            count = int(self.cluster.max()) + 1
+            sums = np.zeros(n * count)  # Flat, which makes `add.at` four times as quick.
+            starts = np.arange(0, n * count, count)[:, None]
+            for some in row_blocks(k, n):
+                terms = np.multiply(rows[some].T, factor[some], order="C")
+                np.add.at(sums, (starts + self.cluster[some]).ravel(), terms.ravel())
+            return sums.reshape(n, -1).T
         if not self.lags:
-            return (rows.T * factor).T
+            return rows * factor[:, None]
         # Rows j apart share lags + 1 - j of these moving sums: the weights in (12i).
-        k, width = len(self.used), self.lags + 1
-        sums, spaced = np.empty((rows.shape[1], k + self.lags)), np.zeros(k + 2 * width - 1)
-        for moving, column in zip(sums, rows.T, strict=True):
-            spaced[width : width + k][self.used] = column * factor
-            running = spaced.cumsum()
-            moving[:] = running[width:] - running[:-width]
-        return sums.T
+        sums, width = np.zeros((len(self.used) + self.lags, n)), self.lags + 1
+        sums[slice(k) if k == len(self.used) else self.used.nonzero()] = rows * factor[:, None]
+        np.add.accumulate(sums, out=sums)
+        sums[width:] -= sums[:-width]
+        return sums
 
-    def filling(self, Z: Product, e: Array) -> Array:
+    def filling(self, Z: Product, e: Array, correction: float = 1) -> Array:
         """cov(Zᵀe) ≈ SᵀS, where each row of S sums zᵢeᵢ over rows that belong together."""
-        S = self.pool(Z.left, e)
-        return Z.right.T @ (S.T @ S) @ Z.right / (self.lags + 1)
+        S = self.pool(Z.left, e * (correction / (self.lags + 1)) ** 0.5)
+        return Z.right.T.dot(S.T.dot(S)).dot(Z.right)
 
     def correction(self, k: int, n: int) -> float:
         """Residuals are smaller than the noise, because the fit has followed some of it."""
@@ -68,27 +73,13 @@ def check_noise(problem: Problem, used: np.ndarray, robust: Any, groups: Any, la
         lags = check_count("lags", lags, 0, len(used) - 1, "one less than the number of rows")
         return Noise("Newey-West", used, lags=lags)
     if groups is not None:
-        cluster = _number_clusters(problem, used, groups)
-        return Noise("clustered", used, cluster, int(cluster.max()) + 1)
+        cluster = check_groups(groups, problem, in_order=False)[used]
+        if (clusters := int(np.count_nonzero(np.bincount(cluster)))) < 2:
+            raise ValueError("groups puts every row in one cluster. At least two are needed.")
+        return Noise("clustered", used, cluster, clusters)
     if robust is not None and not (isinstance(robust, str) and robust in ("HC1", "HC3")):
         raise ValueError(
             f'robust must be "HC1" or "HC3", not {robust!r}. For clusters pass groups=, and for '
             "Newey-West lags=."
         )
     return Noise(robust or "classical", used)
-
-
-def _number_clusters(problem: Problem, used: np.ndarray, groups: Any) -> np.ndarray:
-    import pandas as pd
-
-    if np.ndim(groups) != 1:
-        raise ValueError("groups must hold one label for each row, as a list or a column.")
-    cluster = pd.factorize(groups if hasattr(groups, "dtype") else pd.Series(groups))[0]
-    check_beside(problem, "groups", groups.isna() if hasattr(groups, "iloc") else cluster)
-    if cluster.min() < 0:
-        raise ValueError(f"groups has no label at row {cluster.argmin()}. Give every row one.")
-    if not used.all():
-        cluster = pd.factorize(cluster[used])[0]
-    if not cluster.any():
-        raise ValueError("groups puts every row in one cluster. At least two are needed.")
-    return cluster

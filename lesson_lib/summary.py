@@ -22,7 +22,6 @@ class Summary(Report):
     """A fitted model with its uncertainty. `F`, `se`, `t` and `p_value` share one shape."""
 
     method: str
-    names: list[str]  # Of the coefficients.
     F: Array
     level: float
     biased: bool  # Whether a penalty moves the intervals off the truth.
@@ -35,6 +34,11 @@ class Summary(Report):
 
     _digits = staticmethod("{:.4g}".format)
     _formats = {"t": "{:.2f}".format, "p": lambda p: "<0.001" if p < 0.001 else f"{p:.3f}"}
+
+    @property
+    def names(self) -> list[str]:
+        """Those of the coefficients."""
+        return self._inputs.names
 
     @property
     def sigma(self) -> float:
@@ -50,7 +54,9 @@ class Summary(Report):
     def se(self) -> Array:
         """Standard errors."""
         se = self._residuals.standard_errors(self._G)
-        return np.where(self.undetermined & (not self.biased), np.nan, se).reshape(self.F.shape)
+        if not self.biased:
+            se[self.undetermined] = np.nan
+        return se.reshape(self.F.shape)
 
     @property
     def cov(self) -> Array:

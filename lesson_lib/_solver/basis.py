@@ -4,11 +4,12 @@ Well-conditioned columns take a quick route through XᵀX. The others take a car
 extra-precise products. Both measure each column against its own length, so units never matter.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from lesson_lib._problem import Array, Centred
+from lesson_lib._problem import EPS, Array, Centred
 from lesson_lib._solver import matrices
 from lesson_lib._solver.matrices import WELL_CONDITIONED, Product, row_blocks, triangular_factor
 from lesson_lib._solver.precise import Precise
@@ -39,12 +40,19 @@ class Basis:
         self.rank = len(self.kept)
         if self.inflation > WELL_CONDITIONED and (self.rank < n or not rough):
             self._orthonormalise()
-        self._kept_M, self.V = self.M, np.eye(n, self.rank)
-        self._mix = self.share = self.V
+        self._kept_M = self.M
         if self.rank < n:
             self._kept_M = self.M[self.kept]
             self._relate_columns()
             self._choose_shortest()
+
+    @cached_property
+    def V(self) -> Array:
+        return np.eye(len(self.M), self.rank)
+
+    @cached_property
+    def share(self) -> Array:
+        return self.V.copy()
 
     def refine(self, F: Array) -> Array:
         """Mend the round-off in F = MZᵀY, for the centred Y, and put Y's mean back."""
@@ -55,7 +63,9 @@ class Basis:
             enough = not distant and (abs(F[0]) >= 1e-3 * abs(data.y_mean)).all()
         if enough:
             return F + self.M @ (self.Z.T @ (data.Y - data.X @ slopes))
-        return self.share @ self._settle(self._mix @ F, data.problem.Y)
+        if self.dependent:
+            return self.share @ self._settle(self._mix @ F, data.problem.Y)
+        return self._settle(F, data.problem.Y)
 
     def coordinates(self, Y: Array) -> Array:
         """ZᵀY. A single product may go through XᵀY, and lose digits there."""
@@ -67,6 +77,16 @@ class Basis:
         E = Y - self.Z @ (self.Z.T @ Y)
         return E - self.Z @ (self.Z.T @ E)
 
+    def spans(self, columns: Array, eps: Array | float = EPS) -> np.ndarray:
+        """Whether X reproduces each of the columns, but for its own rounding and theirs, `eps`."""
+        first, root_k = self.data.first, len(columns) ** 0.5
+        F, size = (self.M @ (self.Z.T @ columns))[first:], abs(columns).max(axis=0)
+        rounding = eps * size + self.data.problem.eps * self._sizes[first:] / root_k @ abs(F)
+        allowed = 1e-9 * np.ptp(columns, axis=0) + 1e-13 * size + 4 * rounding
+        E = self.residual(columns)
+        E /= np.maximum(allowed, 5e-324)
+        return np.vecdot(E.T, E.T) <= len(columns)
+
     def precise_residual(self, F: Array) -> Array:
         """Y - XF for the data as they were given, with no digits lost to cancellation."""
         return self._precise(every=True).residual(self.data.problem.Y, F)
@@ -77,8 +97,8 @@ class Basis:
             self.R, self.M, variances = factors
             eps = self._measure(np.sqrt(gram.diagonal()))
             noise = self._sizes * (matrices.SURELY_INDEPENDENT**-0.5 + 2 * eps)
-            if noise**2 @ variances < 1:
-                self.inflation = float(gram.diagonal() @ variances)
+            if noise.dot(noise * variances) < 1:
+                self.inflation = float(gram.diagonal().dot(variances))
 
     def _factor_by_householder(self) -> None:
         R, first = triangular_factor(self.data.design), self.data.first
@@ -104,7 +124,7 @@ class Basis:
         if self.data.first:
             self._sizes = np.hypot(lengths, np.concatenate([[0], self.data.x_mean]) * lengths[0])
         eps = self.data.problem.eps
-        return np.append(0, eps) if self.data.first and np.ndim(eps) else eps
+        return np.append(0, eps) if self.data.first and isinstance(eps, np.ndarray) else eps
 
     def _orthonormalise(self) -> None:
         """XM is nearly orthonormal, so a second factorisation finishes the job."""
@@ -162,7 +182,6 @@ class Basis:
         Q, T, pivots = qr(columns[order], mode="economic", pivoting=True)
         self.V[slopes], back = Q[np.argsort(order)], np.argsort(pivots)
         self.R[:, first:] @= (T[:, back] / sizes).T
-        self.share = self.V.copy()
         self.share[slopes] @= np.linalg.inv(T).T[:, back] * sizes
         self.share[:first, first:] = -self._mix[:first, first:] @ self.share[slopes]
         self.M = self.share @ self._kept_M

@@ -17,7 +17,7 @@ SURELY_INDEPENDENT = 1e22
 NEGLIGIBLE = 1e-12  # A ratio below this is taken for zero: round-off would leave it few digits.
 
 
-@dataclass
+@dataclass(slots=True)
 class Product:
     """The matrix left @ right, left as two factors because multiplying out would be wasteful."""
 
@@ -44,8 +44,10 @@ class Product:
 
     def squares(self) -> Array:
         """Each row's sum of squares: its leverage, if the columns are orthonormal."""
-        blocks = (self[rows] for rows in row_blocks(*self.left.shape))
-        return np.concatenate([np.vecdot(block, block) for block in blocks])
+        squares = np.empty(len(self.left))
+        for rows in row_blocks(*self.left.shape):
+            squares[rows] = np.vecdot(block := self[rows], block)
+        return squares
 
 
 def row_blocks(k: int, n: int) -> list[slice]:
