@@ -12,6 +12,7 @@ import numpy as np
 from lesson_lib._folds import rows_of_folds
 from lesson_lib._problem import Array, Problem
 from lesson_lib._solver.matrices import rank_tolerance, triangular_factor
+from lesson_lib._solver.principal import principal_directions
 from lesson_lib.components import check_components, pls_directions
 
 MOST_INFLATION = 1e6  # Of a score's round-off in XᵀX. This leaves it 10 digits.
@@ -91,7 +92,7 @@ def _by_sums_of_products(
         if pls:
             R, TtY = pls_directions(lambda r: (r[:, None] @ XtX)[:, 0], YtX, most)
         else:
-            R = np.stack([_principal_directions(each, most) for each in XtX])
+            R = principal_directions(XtX, most)
             TtY = R @ YtX.mT
         blur = squares / MOST_INFLATION + squares.sum() * LEAST_SCORE**2
         R[margin * (R**2 @ blur).max(axis=1) > 1] = np.nan
@@ -99,31 +100,15 @@ def _by_sums_of_products(
 
     parts = held if len(held) <= count else [slice(None)]
     total = (S := sums(X, parts)).sum(axis=0)
-    if np.isnan(fit(total[None].copy(), total, margin=2)[1]).any():
+    trial = fit(total - (S[:1] if parts is held else sums(X, held[:1])), total, margin=2)
+    if again := np.isnan(trial[1]).any():
         # Along the principal directions, each sum's round-off is in proportion to its own size.
         X = X - centre * X.mean(axis=0)
         X = X @ np.linalg.eigh(X.T @ X)[1][:, ::-1].copy()
         total = (S := sums(X, parts)).sum(axis=0)
-    for start in range(0, len(held), count):
+    else:
+        yield held[:1], X, *trial
+    for start in range(0 if again else 1, len(held), count):
         some = held[start : start + count]
-        S = S if parts is held else sums(X, some)
+        S = S[start:] if parts is held else sums(X, some)
         yield some, X, *fit(np.subtract(total, S, out=S), total)
-
-
-def _principal_directions(XtX: Array, most: int) -> Array:
-    """The first eigenvectors, as rows, scaled to give scores of length 1. NaN if in doubt."""
-    from scipy.linalg import eigh_tridiagonal, lapack
-
-    # NumPy's eigh would find every eigenvector, and lose the small eigenvalues' digits.
-    n = len(XtX)
-    turns, diagonal, beside, scales, _ = lapack.dsytrd(XtX, lower=True, lwork=32 * n)
-    values, V = eigh_tridiagonal(diagonal, beside, False, "i", (n - most, n - 1), False, 0, "stemr")
-    if values[0] <= 0:
-        return np.full((most, n), np.nan)
-    if n > 1:
-        V[1:] = lapack.dormqr("L", "N", turns[1:, :-1], scales, V[1:], 64 * n)[0]
-    values, V = values[::-1, None], V.T[::-1]
-    sizes = np.sqrt(values * np.maximum(values, XtX.diagonal()))
-    return (
-        V / np.sqrt(values) * (1 if (abs(V @ XtX - values * V) < 1e-10 * sizes).all() else np.nan)
-    )

@@ -21,7 +21,7 @@ from course_tools.single_file import CARRIER_END, CARRIER_START
 
 # The oldest releases that will do. Colab's ipywidgets is older than a local course's.
 NEEDS = {"numpy": "2.0", "scipy": "1.13", "pandas": "2.2", "matplotlib": "3.10"}
-NEEDS |= {"ipywidgets": "7.7", "tqdm": "4.66"}
+NEEDS |= {"ipywidgets": "7.7", "threadpoolctl": "3.5", "tqdm": "4.66"}
 CARRIER = '''{start}
 def _unpack(packed, needs):
     import atexit, base64, io, shutil, sys, tempfile, zipfile

@@ -13,6 +13,7 @@ from lesson_lib._problem import EPS, Array, Centred
 from lesson_lib._solver import matrices
 from lesson_lib._solver.matrices import WELL_CONDITIONED, Product, row_blocks, triangular_factor
 from lesson_lib._solver.precise import Precise
+from lesson_lib._solver.threads import one_thread
 
 
 class Basis:
@@ -110,9 +111,7 @@ class Basis:
         s = np.linalg.svd(scaled[first:, first:], compute_uv=False)
         self._noise = noise * s.max(initial=1) * self._sizes
         if (rank := np.sum(s > tolerance * s.max(initial=1))) < self.data.X.shape[1]:
-            from scipy.linalg import qr  # Slow to import, and seldom needed.
-
-            pivots = qr(scaled[first:, first:], mode="r", pivoting=True)[1]
+            pivots = _pivoted_qr(scaled[first:, first:], "r")[1]
             self.kept = np.append(self.kept[:first], first + np.sort(pivots[:rank]))
             R = triangular_factor(R[:, self.kept])
         self.R, self.M = R, np.zeros((len(self.lengths), len(self.kept)))
@@ -172,14 +171,12 @@ class Basis:
 
     def _choose_shortest(self) -> None:
         """The shortest F lies in the span V of the mix's rows. The intercept does not count."""
-        from scipy.linalg import qr
-
         first = self.data.first
         slopes, sizes = np.s_[first:, first:], self._sizes[self.kept[first:]]
         # Householder's method survives units far apart if it meets the largest first.
         columns = self._mix[slopes].T * sizes
         order = np.argsort(-abs(columns).max(axis=1, initial=0), kind="stable")
-        Q, T, pivots = qr(columns[order], mode="economic", pivoting=True)
+        Q, T, pivots = _pivoted_qr(columns[order], "economic")
         self.V[slopes], back = Q[np.argsort(order)], np.argsort(pivots)
         self.R[:, first:] @= (T[:, back] / sizes).T
         self.share[slopes] @= np.linalg.inv(T).T[:, back] * sizes
@@ -198,3 +195,10 @@ class Basis:
             lengths[self.data.first :] = np.hypot.reduce(problem.X, initial=0)
         slices = row_blocks(len(problem.X), len(lengths := lengths[columns]))
         return Precise(lambda rows: problem.design(rows)[:, columns], slices, lengths)
+
+
+def _pivoted_qr(A: Array, mode: str) -> Any:
+    from scipy.linalg import qr  # Slow to import, and seldom needed.
+
+    with one_thread():
+        return qr(A, mode=mode, pivoting=True)

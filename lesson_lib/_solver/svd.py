@@ -6,6 +6,7 @@ from lesson_lib._problem import Array, Centred
 from lesson_lib._solver.basis import Basis
 from lesson_lib._solver.eigen import SVD, from_eigenvectors
 from lesson_lib._solver.matrices import Product
+from lesson_lib._solver.threads import one_thread
 
 
 def decompose(data: Centred, q: float = 0, rough: bool = False) -> SVD:
@@ -35,7 +36,8 @@ def _graded_svd(A: Array) -> tuple[Array, Array, Array]:
         return U, s, Vt.T
     from scipy.linalg.lapack import dgejsv  # Jacobi's method: slower, but blind to column scale.
 
-    s, U, V, scaling, _, failed = dgejsv(A, joba=2, jobu=1, jobr=0, jobp=0)
+    with one_thread():
+        s, U, V, scaling, _, failed = dgejsv(A, joba=2, jobu=1, jobr=0, jobp=0)
     if failed:
         raise np.linalg.LinAlgError("The SVD did not converge. Scale the columns of X.")
     return U, s * (scaling[0] / scaling[1]), V

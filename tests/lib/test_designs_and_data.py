@@ -60,4 +60,4 @@ def test_tecator_has_its_known_repeats_and_error():
 def test_importing_the_library_loads_numpy_alone():
     code = "import sys, lesson_lib; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"scipy", "pandas", "matplotlib", "tqdm", "course_tools"} & set(loaded)
+    assert not {"scipy", "pandas", "matplotlib", "threadpoolctl", "tqdm", "course_tools"} & set(loaded)
