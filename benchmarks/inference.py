@@ -7,6 +7,7 @@ from typing import Any
 
 import mpmath
 import numpy as np
+import pandas as pd
 import statsmodels.api as sm
 from linearmodels.iv import IV2SLS
 
@@ -51,6 +52,19 @@ def speed(kind: str, k: int, n: int, condition: float) -> str:
     return f"{speed_up(ours, peers, agree=condition <= 100):.1f}"
 
 
+def small_table_speed(kind: str, k: int, n: int, frame: bool, intercept: bool) -> str:
+    """The other ways to call it, which matter where the fixed cost is all."""
+    X, y = sample(k, n, 1, 10)
+    table, output = (pd.DataFrame(X + 1), pd.Series(y + 1)) if frame else (X + 1, y + 1)
+    ours, theirs, _ = settings(kind, k)
+
+    def peer() -> Any:
+        return sm.OLS(output, sm.add_constant(table) if intercept else table).fit(**theirs).bse
+
+    run = partial(lib.summarize, table, output, intercept=intercept, **ours)
+    return f"{speed_up(lambda: run().se, [peer]):.1f}"
+
+
 def iv_speed(k: int, n: int, condition: float) -> str:
     """Clustered errors, with one input instrumented by two."""
     X, y = sample(k, n, 1, condition)
@@ -65,16 +79,17 @@ def iv_speed(k: int, n: int, condition: float) -> str:
     return f"{speed_up(lambda: run().se, [peer], agree=condition <= 100):.1f}"
 
 
-def digits(condition: float) -> list[str]:
+def digits(k: int, condition: float) -> list[str]:
     """Correct digits in the worst clustered error, against 50-digit arithmetic."""
-    X, y = sample(1000, 10, 1, condition)
-    g = settings("clustered", 1000)[0]["groups"]
+    X, y = sample(k, 10, 1, condition)
+    g = settings("clustered", k)[0]["groups"]
+    G = g.max() + 1
     with mpmath.workdps(50):
         A, b = (np.vectorize(mpmath.mpf)(each) for each in (X, y))
         bread = np.array((mpmath.matrix(A.T @ A) ** -1).tolist())
         e = b - A @ (bread @ (A.T @ b))
-        S = np.array([e[g == j] @ A[g == j] for j in range(20)]) @ bread
-        truth = np.sqrt((S**2).sum(axis=0).astype(float) * 20 / 19 * 999 / 990)
+        S = np.array([e[g == j] @ A[g == j] for j in range(G)]) @ bread
+        truth = np.sqrt((S**2).sum(axis=0).astype(float) * G / (G - 1) * (k - 1) / (k - 10))
     errors = (abs(np.asarray(run()) / truth - 1).max() for run in runs("clustered", X, y))
     return [f"{-np.log10(max(error, 1e-16)):.1f}" for error in errors]
 
@@ -113,10 +128,28 @@ def main() -> None:
             [f"cond(X) ≈ {condition:,.0f}", *(f"{k:,}×{n}" for k, n in TALL)],
             ([name, *(job(*shape, condition) for shape in TALL)] for name, job in jobs.items()),
         )
+    if "speed" in only:
+        small = (20, 10), (235, 1), (1000, 5)
+        ways = {"arrays": (False, False), "arrays, intercept": (False, True)}
+        ways |= {"pandas": (True, False), "pandas, intercept": (True, True)}
+        print_table(
+            ["HC3 / clustered", *(f"{k:,}×{n}" for k, n in small)],
+            (
+                [name, *(
+                    " / ".join(small_table_speed(kind, *shape, *way) for kind in KINDS[1:3])
+                    for shape in small
+                )]
+                for name, way in ways.items()
+            ),
+        )  # fmt: skip
     if "digits" in only:
         print_table(
-            ["cond(X)", "`summarize`", "statsmodels", "statsmodels QR", "linearmodels"],
-            ([f"{condition:,.0f}", *digits(condition)] for condition in (10, 1e4, 1e6)),
+            ["Rows", "cond(X)", "`summarize`", "statsmodels", "statsmodels QR", "linearmodels"],
+            (
+                [f"{k:,}", f"{condition:,.0f}", *digits(k, condition)]
+                for k in (20, 1000)
+                for condition in (10, 1e4, 1e6)
+            ),
         )
     if "memory" in only:
         sizes = 100_000, 1_000_000

@@ -18,7 +18,7 @@ from sklearn.linear_model import lars_path
 import lesson_lib as lib
 from benchmarks.peers import Job
 from benchmarks.report import print_table, print_versions
-from benchmarks.speed import best_time, sample
+from benchmarks.speed import best_of_a_peer, best_time, sample
 from lesson_lib import datasets
 from lesson_lib._problem import Array
 
@@ -126,7 +126,7 @@ def suits(peer: Callable[..., Any], k: int, n: int) -> bool:
 def cell(job: Job, X: Array, Y: Array) -> str:
     """The speed-up. A star means that no peer was as accurate, so the fastest of all counts."""
     our_time, expected = best_time(partial(job.ours, X, Y))
-    runs = [best_time(partial(peer, X, Y)) for peer in job.peers if suits(peer, *X.shape)]
+    runs = [best_of_a_peer(partial(peer, X, Y)) for peer in job.peers if suits(peer, *X.shape)]
     limit = AGREEMENT * abs(expected).max()
     accurate = [seconds for seconds, found in runs if abs(found - expected).max() <= limit]
     return f"{min(accurate or [run[0] for run in runs]) / our_time:.1f}{'' if accurate else '*'}"

@@ -11,6 +11,7 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import lesson_lib as lib
 from benchmarks.peers import QS, TALL_JOBS, WIDE_JOBS, Job, Runner, exercise_2, exercise_2_plainly
@@ -33,11 +34,18 @@ def best_time(run: Callable[[], Any]) -> tuple[float, Any]:
     return min(times), result
 
 
+def best_of_a_peer(run: Callable[[], Any]) -> tuple[float, Any]:
+    """A peer gets the better of all the threads and one, in case NumPy's and SciPy's compete."""
+    seconds, result = best_time(run)
+    with threadpool_limits(1):
+        return min(seconds, best_time(run)[0]), result
+
+
 def speed_up(ours: Callable[[], Any], peers: list[Callable[[], Any]], agree: bool = True) -> float:
     our_time, expected = best_time(ours)
     peer_times = []
     for peer in peers:
-        peer_time, found = best_time(peer)
+        peer_time, found = best_of_a_peer(peer)
         if agree:
             np.testing.assert_allclose(found, expected, 1e-3, 1e-4 * np.max(np.abs(expected)))
         peer_times.append(peer_time)

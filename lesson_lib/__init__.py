@@ -11,7 +11,7 @@ from lesson_lib.cross_validation import regrCrossVal
 from lesson_lib.designs import dataXY, poly_design
 from lesson_lib.dynamics import ConvergenceWarning, iterated_iv, lagged, simulate_ar
 from lesson_lib.inference import f_test, summarize
-from lesson_lib.instruments import regrIV
+from lesson_lib.instruments import InstrumentWarning, regrIV
 from lesson_lib.least_squares import regrMLR, regrWLS
 from lesson_lib.orthogonal import gram_schmidt, regrOLS
 from lesson_lib.penalty_path import ridge_path
@@ -25,6 +25,7 @@ from lesson_lib.total import regrTLS
 
 __all__ = [
     "ConvergenceWarning",
+    "InstrumentWarning",
     "RankWarning",
     "compare",
     "condition_number",

@@ -112,12 +112,12 @@ def check_groups(groups: Any, problem: Problem, in_order: bool = True) -> np.nda
     """
     if np.ndim(groups) != 1:
         raise ValueError("groups must hold one label for each row, as a list or a column.")
-    numbers = groups.values if hasattr(groups, "iloc") else groups
+    numbers = groups.to_numpy() if hasattr(groups, "iloc") else groups
     whole = type(numbers) is np.ndarray and numbers.dtype == np.intp and len(numbers)
     if in_order or not (whole and 0 <= numbers.min() <= numbers.max() <= len(numbers)):
         import pandas as pd
 
-        numbers = pd.factorize(numbers if hasattr(numbers, "dtype") else pd.Series(numbers))[0]
+        numbers = pd.factorize(numbers if type(numbers) is np.ndarray else pd.Series(numbers))[0]
         if len(gaps := (numbers < 0).nonzero()[0]):
             raise ValueError(f"groups has no label at row {gaps[0]}. Give every row one.")
     if len(numbers) != len(problem.X):

@@ -1,6 +1,6 @@
 """Checked data on their way to the solver, and the coefficients on their way back."""
 
-import sys
+import os
 import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -37,7 +37,7 @@ class Problem(NamedTuple):
             share = constant if self.w is None else constant * self.w
             share = share / (share @ constant)
             x_mean, y_mean = share @ self.X, share @ self.Y
-            design = np.multiply.outer(np.concatenate([[1.0], -x_mean]), constant).T
+            design = np.multiply.outer(np.append(1, -x_mean), constant).T
             Y = np.multiply.outer(-y_mean, constant).T
             for centred, given, mean in (design[:, 1:], self.X, x_mean), (Y, self.Y, y_mean):
                 centred += given
@@ -81,10 +81,8 @@ class Problem(NamedTuple):
             f"{self.describe_dependent(columns)}, so many F fit equally well, and the one of "
             "minimum norm is used. Drop a column, add rows or use regrRR."
         )
-        warning.columns, level = columns, 1
-        while sys._getframe(level - 1).f_globals.get("__name__", "").startswith("lesson_lib."):
-            level += 1  # Point at the caller's line, however deep in the library this is.
-        warnings.warn(warning, stacklevel=level)
+        warning.columns = columns
+        warn(warning)
 
     def describe_dependent(self, columns: Sequence[int]) -> str:
         listed = ", ".join(repr(self.names[j]) for j in columns[:12])
@@ -116,6 +114,11 @@ class Centred(NamedTuple):
     def uncentre(self, M: Array) -> Array:
         """Turn multiples of the columns of `design` into multiples of the columns as given."""
         return np.concatenate([M[:1] - self.x_mean @ M[1:], M[1:]]) if self.first else M
+
+
+def warn(warning: Warning) -> None:
+    """Point at the caller's line, however deep in the library this is."""
+    warnings.warn(warning, skip_file_prefixes=(os.path.dirname(__file__) + os.sep,))
 
 
 def column_names(value: Any, n: int) -> Sequence[Any]:

@@ -17,7 +17,7 @@ from lesson_lib._arguments import (
     with_precision,
 )
 from lesson_lib._problem import EPS, Array
-from lesson_lib.instruments import regrIV
+from lesson_lib.instruments import InstrumentWarning, regrIV
 from lesson_lib.least_squares import regrMLR
 
 # The iteration has settled when a step moves the fit by less than this share of y's spread.
@@ -172,7 +172,8 @@ def _stabilise(F: Array) -> Array:
 
 def _refit(X: Array, target: Array, Z: Array, intercept: bool) -> Array:
     try:
-        return regrIV(X, target, Z, intercept=intercept)
+        with warnings.catch_warnings(action="ignore", category=InstrumentWarning):  # Z is ours.
+            return regrIV(X, target, Z, intercept=intercept)
     except ValueError as error:
         raise ValueError(
             "The instruments do not identify a model of this order. Lower the order, or use a "

@@ -160,7 +160,7 @@ def _least_squares(basis: Basis) -> tuple[Array, Array]:
 def _two_stages(basis: Basis, U: Product, Z: ArrayLike, noise: Noise) -> tuple[Array, Instruments]:
     data, problem = basis.data, basis.data.problem
     given = instrument_basis(problem, Z)
-    G = inverse_of_ZtX(given, basis)  # (6a)
+    G, _ = inverse_of_ZtX(given, basis)  # (6a), so that cov(F) = σ²GGᵀ.
     F = data.with_intercept((G @ given.coordinates(data.Y))[data.first :])
     instrumented = data.first + np.flatnonzero(~given.spans(problem.X, problem.eps))
     e = basis.precise_residual(F)[:, 0]

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from lesson_lib._arguments import check_problem, check_size, check_table, with_precision
 from lesson_lib._folds import refit
-from lesson_lib._problem import EPS, Array, Problem, RankWarning
+from lesson_lib._problem import EPS, Array, Problem, RankWarning, warn
 from lesson_lib._solver.matrices import rank_tolerance, triangular_factor
 from lesson_lib.dynamics import ConvergenceWarning
 from lesson_lib.least_squares import regrMLR
@@ -181,11 +181,11 @@ def _follow_path(X: Array, y: Array, bounds: Array, noise: Array) -> Array:
         else:
             basis[:, p], factor[:p, p], factor[p, p] = new / length, along, length
             order[p], signs[j], p = j, np.sign(a[j]), p + 1
-    warnings.warn(
-        f"The lasso's path did not reach q = {2 * bounds[done]:g}, so F is NaN from there down. "
-        "Use a larger q, or drop columns that are nearly copies.",
-        ConvergenceWarning,
-        stacklevel=5,
+    warn(
+        ConvergenceWarning(
+            f"The lasso's path did not reach q = {2 * bounds[done]:g}, so F is NaN from there "
+            "down. Use a larger q, or drop columns that are nearly copies."
+        )
     )
     F[done:] = np.nan
     return F

@@ -60,4 +60,5 @@ def test_tecator_has_its_known_repeats_and_error():
 def test_importing_the_library_loads_numpy_alone():
     code = "import sys, lesson_lib; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"scipy", "pandas", "matplotlib", "threadpoolctl", "tqdm", "course_tools"} & set(loaded)
+    heavy = {"scipy", "pandas", "matplotlib", "threadpoolctl", "tqdm", "course_tools"}
+    assert not heavy & set(loaded)

@@ -7,9 +7,11 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from scipy import stats
+from scipy.linalg import lapack
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LassoLars
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from lesson_lib import (
     ConvergenceWarning,
@@ -354,3 +356,18 @@ def test_choosing_the_lasso_s_penalty():
     X[:] = 0  # The path's errors are worked out later, and must not see this.
     assert_allclose(path.loo_mse, (expected**2).mean(axis=(1, 2)))
     assert path.best_q == qs[path.loo_mse.argmin()] and path.df.shape == (4, 2)
+
+
+def test_scipy_gets_one_thread_and_the_caller_s_are_given_back(monkeypatch):
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    X, y = sample(60, 5)
+    seen, solve = [], lapack.dsytrd
+    monkeypatch.setattr(lapack, "dsytrd", lambda *a, **k: seen.append(threads()) or solve(*a, **k))
+    with threadpool_limits(2):
+        if threads() != {2}:
+            pytest.skip("This BLAS does not let its threads be set.")
+        regrCrossVal(X, y, regrPCR, 2, N=2)
+        assert threads() == {2}
+    assert seen == [{1}, {1}]

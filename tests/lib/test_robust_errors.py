@@ -115,6 +115,7 @@ def test_new_columns_are_matched_by_name():
         (lambda _: lib.summarize(X, y, groups=g[1:]), "groups has 59 rows but X has 60"),
         (lambda _: lib.summarize(X, y, groups="firm"), "one label for each row"),
         (lambda _: lib.summarize(X, y, groups=["a", "b", np.nan] * 20), "no label at row 2"),
+        (lambda _: lib.summarize(X, y, groups=np.ma.masked_equal(g, g[0])), "no label at row 0"),
         (lambda _: lib.summarize(X, pd.Series(y), groups=pd.Series(g)[::-1]), "index of groups"),
     ],
 )
@@ -123,10 +124,30 @@ def test_bad_input(call, words):
         call(lib.summarize(X, y, intercept=True))
 
 
-def test_any_labels_will_do_for_groups():
-    expected = lib.summarize(X, y, groups=g).se
-    for labels in [f"firm {j}" for j in g], pd.Categorical(g, range(20)), pd.Series(g / 7):
-        assert_allclose(lib.summarize(X, y, groups=labels).se, expected)
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [f"firm {j}" for j in g], pd.Categorical(g, range(20)), pd.Series(g / 7), pd.Series(g),
+        4 * g + 3, g - 5, g * 10**15, g.astype(np.uint8), pd.Series(g, dtype="Int64"),
+        pd.Series(pd.to_datetime(g, unit="D", utc=True)),
+    ],
+)  # fmt: skip
+def test_any_labels_will_do_for_groups(labels):
+    expected, found = lib.summarize(X, y, groups=g), lib.summarize(X, y, groups=labels)
+    assert_allclose(found.ci, expected.ci)
+    assert found.notes == expected.notes
+
+
+@pytest.mark.parametrize("kind", ["clustered", "Newey-West"])
+def test_more_rows_than_one_block_holds(kind):
+    rng = np.random.default_rng(1)
+    inputs, output, firms = rng.normal(size=(9000, 9)), rng.normal(size=9000), np.resize(g, 9000)
+    ours, theirs = KINDS[kind]
+    if kind == "clustered":
+        ours = {"groups": firms}
+        theirs = theirs | {"cov_kwds": ours}
+    peer = sm.OLS(output, inputs).fit(**theirs)
+    assert_allclose(lib.summarize(inputs, output, **ours).se, peer.bse)
 
 
 def test_lone_rows_and_no_lags_amount_to_hc1():
@@ -226,6 +247,16 @@ def test_a_fit_outlives_changes_to_its_data(method):
     for each in data:
         each[:30] = 0
     assert repr(later) == expected
+
+
+@pytest.mark.parametrize("scale", [1e-40, 1, 1e40])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_shares_that_add_up_to_one_fit_a_constant_whatever_becomes_of_them(scale, dtype):
+    shares = (abs(X) / abs(X).sum(axis=1, keepdims=True)).astype(dtype)
+    nearly = shares + (1e-3 * X**2).astype(dtype)
+    fits = [lib.summarize(each, y, lib.regrWLS, w=scale * w) for each in (shares, nearly)]
+    shares[:], nearly[:] = 0, 1
+    assert [fit.uncentred_r2 is None for fit in fits] == [True, False]
 
 
 def test_the_notes_find_what_is_there_and_seldom_what_is_not():
