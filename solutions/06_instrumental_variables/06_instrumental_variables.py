@@ -205,7 +205,7 @@ def test_two_stage_coefficients(two_stage):
         Z, y = rng.normal(size=(k, p)), rng.normal(size=k)
         X = Z @ rng.normal(size=(p, n)) + rng.normal(size=(k, n))
         F, _ = checks.parts(two_stage(X, y, Z), "F", "the standard errors")
-        checks.close(F, regrIV(X, y, Z), "F")
+        checks.close(F, summarize(X, y, regrIV, Z=Z).F, "F")
 
 
 # %% id="ex2-hidden-2"
