@@ -222,7 +222,8 @@ class Marks:
         if typed and not MARK.fullmatch(typed):
             raise self._error(line, f"the mark {typed!r} is not a number like 2, 1.5 or 1,5")
         points = float(typed.replace(",", ".")) if typed else None
-        mark = Mark(points, _unguarded(comment), self._field(row, TICKS))
+        comment = spreadsheet.unguarded(comment.replace("\r\n", "\n"))
+        mark = Mark(points, comment, self._field(row, TICKS))
         if self.entered.setdefault(key, mark).points != points:
             raise self._error(line, f"row {self.lines[key]} gives the same answer another mark")
 
@@ -233,9 +234,3 @@ class Marks:
 @cache  # A class of thousands is written again for each mark.
 def _line(separator: str, *row: str) -> bytes:
     return spreadsheet.encode([list(row)], separator).removeprefix(spreadsheet.BOM.encode())
-
-
-def _unguarded(cell: str) -> str:
-    if cell.startswith("'") and spreadsheet.NUMBER_OR_DATE.match(cell[1:]):
-        return cell[1:]
-    return re.sub(r"(^|;)'(?=[=+\-@])", r"\1", cell.replace("\r\n", "\n"))

@@ -71,6 +71,13 @@ def guarded(value: str) -> str:
     return f"'{value}" if NUMBER_OR_DATE.match(value) else FORMULA.sub(r"\1'", value)
 
 
+def unguarded(cell: str) -> str:
+    """Without the apostrophes that `guarded` put in. 't Hooft keeps his."""
+    if cell.startswith("'") and NUMBER_OR_DATE.match(cell[1:]):
+        return cell[1:]
+    return re.sub(r"(^\s*|;)'(?=[=+\-@])", r"\1", cell)
+
+
 def number(value: float, separator: str = ",") -> str:
     """Where semicolons part the columns, numbers have decimal commas."""
     return f"{round(value, 4):g}".replace(".", "," if separator == ";" else ".")

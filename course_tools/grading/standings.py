@@ -145,12 +145,7 @@ def _as_written(out: Path, name: str) -> list[dict[str, str]]:
     if not (table := usable and spreadsheet.read(out / name, lambda row: "max" in row)):
         raise CourseError(f"{out / name} is missing or was edited. Run `course grade` for it.")
     header, *body = table.rows
-    return [dict(zip(header, map(_unguarded, row), strict=True)) for row in body]
-
-
-def _unguarded(cell: str) -> str:
-    """Without the apostrophe that `spreadsheet.text` put in front. 't Hooft keeps his."""
-    return cell[1:] if spreadsheet.text(cell[1:]) == cell else cell
+    return [dict(zip(header, map(spreadsheet.unguarded, row), strict=True)) for row in body]
 
 
 def _points(cell: str) -> float:

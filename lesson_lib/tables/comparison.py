@@ -13,9 +13,9 @@ from lesson_lib.dynamics import ConvergenceWarning
 from lesson_lib.report import Report, listing
 from lesson_lib.tables.candidate_fits import candidates
 from lesson_lib.tables.named_columns import (
-    _numbers,
     check_columns,
     check_name,
+    check_numbers,
     standardise,
     varies,
 )
@@ -65,7 +65,7 @@ class Comparison(Report):
         inputs = table[[check_name(name, table) for name in self.F["mean"].index[1:]]]
         if (twice := inputs.columns.duplicated()).any():
             raise ValueError(f"Column {inputs.columns[twice][0]!r} occurs twice. Drop one.")
-        return pd.DataFrame(F[0] + _numbers(inputs) @ F[1:], table.index, list(self.best))
+        return pd.DataFrame(F[0] + check_numbers(inputs) @ F[1:], table.index, list(self.best))
 
     def _style(self) -> dict[str, Any]:
         return super()._style() | {"sparsify": False}  # A row copied out still names its output.

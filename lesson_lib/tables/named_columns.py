@@ -45,7 +45,7 @@ def check_columns(table: Any, inputs: Any, outputs: Any, check_totals: bool = Tr
             f"and the header does not, every column is under the wrong name. {AGAIN} "
             "index_col=False. If the column really is empty, drop it."
         )
-    values = _numbers(used)
+    values = check_numbers(used)
     if check_totals and (row := _find_totals(values)) is not None:
         mend = "table.iloc[1:]" if row == 0 else f"table.iloc[:{row}]"
         if row:
@@ -91,7 +91,7 @@ def _names(argument: str, given: Any, table: Any) -> list[Any]:
     return [check_name(name, table) for name in names]
 
 
-def _numbers(used: Any) -> Array:
+def check_numbers(used: Any) -> Array:
     """The library's one input check, after the faults that a misread file explains."""
     for heading, column in used.items():
         if column.dtype.kind not in "fiubc" and (advice := explain_text(heading, column)):

@@ -85,11 +85,13 @@ def test_a_folder_of_another_set_or_release_is_refused(tmp_path, state, says):
 )
 def test_what_excel_would_change_gets_an_apostrophe(value):
     assert spreadsheet.text(f"\t{value}") == f"'{value}"
+    assert spreadsheet.unguarded(f"'{value}") == value
 
 
 def test_other_text_is_left_alone():
     assert [spreadsheet.text(v) for v in ("1234567", "ab-1", "Åsa")] == ["1234567", "ab-1", "Åsa"]
     assert spreadsheet.text("a;=1+1") == "a;'=1+1"
+    assert [spreadsheet.unguarded(v) for v in ("a;'=1+1", "'t Hooft")] == ["a;=1+1", "'t Hooft"]
 
 
 def test_a_class_graded_by_release_1_keeps_every_mark(classroom, capsys):
