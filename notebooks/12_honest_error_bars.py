@@ -400,7 +400,8 @@ print(f"coverage {coverage(book_error, by_school, 39):.0f}%")
 #
 # ## Real data: Engel's slope, honestly
 #
-# Here are the real households, with HC3.
+# Here are the real households, with HC3. We sorted them by income. In the file's own order `summarize`
+# also finds neighbours related, but the data name no groups to cluster by.
 
 # %% id="ce0bd796e360" slides=["Engel's slope, with HC3 | @table | The slope is still 0.485 | The sandwich makes a fit honest"]
 usual = summarize(engel[["income"]], food, intercept=True)

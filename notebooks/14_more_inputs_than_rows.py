@@ -132,8 +132,8 @@ print("agrees with regrMLR:", np.allclose(F_short, shortest_fit(X, y)))
 # </details>
 # <details><summary>About 20.</summary>
 #
-# No. With rows to spare, halving them would multiply the error by about $\sqrt 2$. Here there are
-# hardly any to spare, and that rule fails.
+# No. With rows to spare, halving them would multiply the coefficients' error by about $\sqrt 2$.
+# Here there are hardly any to spare, and that rule fails.
 # </details>
 # <details><summary>Over 100.</summary>
 #
@@ -672,8 +672,8 @@ show(axes[0], "In both panels z² is level for small eigenvalues, and rises with
 # %% [markdown] id="c7786e3f3955"
 # Each point is a single squared normal number, so the scatter is wide, but 50 of them usually find the
 # bend to within a factor of two. We even have an estimate of the noise, from rows that could have been fitted with no residual at
-# all. The picture also tests the prior: the real fat's strongest direction lies far below the curve, since
-# it is mostly a shift of the whole spectrum, which says little about fat.
+# all. The picture also tests the prior: the real fat's strongest direction lies far below the curve. It
+# is mostly a shift of the whole spectrum, and says far less about fat than so large an eigenvalue promises.
 #
 # Is this better than leave-one-out? We compare the two on 60 planted outputs, and on the real fat
 # in our 31 shuffles.

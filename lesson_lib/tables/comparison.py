@@ -112,6 +112,7 @@ def compare(
         independent although their inputs recur, as doses do, pass `range(len(table))`.
     shuffle : bool
         Pass False for rows in time order: the last fifth is tested, and the folds are blocks.
+        Equal inputs are then joined only if there are under 5 distinct rows for each coefficient.
     rng : a seed or a Generator, for the shuffle
     check_totals : bool
         Pass False if a row that looks like the total of the others is data.
@@ -126,7 +127,7 @@ def compare(
 
     problem, inputs, outputs, on_values = check_columns(table, inputs, outputs, check_totals)
     X, Y = problem.X, problem.Y
-    groups, on_groups = group_rows(table, X, Y, groups)
+    groups, on_groups = group_rows(table, X, Y, groups, time_order=not shuffle)
     random = np.random.default_rng(rng) if shuffle else None
     train, tested, on_split = _split(table, groups, test, random)
     folds = deal(groups[train], random)

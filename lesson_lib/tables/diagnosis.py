@@ -19,7 +19,7 @@ from lesson_lib.sandwich import Noise
 from lesson_lib.tables.findings import Context, findings
 from lesson_lib.tables.named_columns import check_columns, standardise, varies
 from lesson_lib.tables.related_rows import label_columns
-from lesson_lib.tables.row_groups import deal, group_rows, number_repeats
+from lesson_lib.tables.row_groups import PLENTY, deal, group_rows, number_repeats
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -85,10 +85,10 @@ def diagnose(
     if not isinstance(time_order, bool):
         raise TypeError("time_order must be True or False. Sort the table by its time first.")
     problem, inputs, outputs, on_values = check_columns(table, inputs, outputs, check_totals)
-    together, on_groups = group_rows(table, problem.X, problem.Y, groups)
+    together, on_groups = group_rows(table, problem.X, problem.Y, groups, time_order)
     groupings = {None: together}
     if groups is None:
-        groupings = label_columns(table, inputs + outputs, time_order)
+        groupings = label_columns(table, inputs + outputs)
     repeats = table.index[pd.Series(number_repeats(problem.X)).duplicated().to_numpy()]
     problem, _, units = standardise(problem, moving := varies(problem.X))
     X, data = with_precision(problem.X, problem.eps), problem.centred()
@@ -116,11 +116,12 @@ def diagnose(
             plotted[output] = fit, y
         for finding in findings(context, row, data.Y[:, j], fit):
             found.setdefault(finding, []).append(output)
+    in_stretches = time_order and bool((np.diff(folds) >= 0).all())
     notes = [
         _on_size(k, len(repeats), n),
         *on_values,
         *on_groups,
-        *["The rows are in time order, so whole stretches are held out."] * time_order,
+        *["The rows are in time order, so whole stretches are held out."] * in_stretches,
         *_on_leverage(leverage),
         *_on_inputs(inflation, condition),
         *(f"{listing(names)}: {finding}" for finding, names in found.items()),
@@ -160,7 +161,8 @@ def _on_size(k: int, repeats: int, n: int) -> str:
     size = f"{k} rows for {n + 1} coefficients"
     if k - repeats <= n:
         return f"{size}: the data cannot determine them. Use ridge (lesson 09)."
-    return f"{size}: few, so expect overfitting (lesson 03)." if k < 5 * (n + 1) else f"{size}."
+    few = k < PLENTY * (n + 1)
+    return f"{size}: few, so expect overfitting (lesson 03)." if few else f"{size}."
 
 
 def _on_leverage(leverage: Any) -> Iterator[str]:

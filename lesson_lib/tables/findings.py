@@ -28,7 +28,7 @@ def findings(context: Context, row: Any, y: Array, fit: Residuals | None) -> Ite
         yield from _on_held_out(row, INDEPENDENT)
         return
     e = y - context.Z @ (context.Z.T @ y)
-    relation = relate(e, fit.df, context.groupings)
+    relation = relate(e, fit.df, context.groupings, context.time_order)
     yield from _on_outliers(fit, context.labels)
     yield from _on_groups(e, relation)
     yield from _on_time(context, y, relation)
@@ -73,11 +73,14 @@ def _on_time(context: Context, y: Array, relation: Relation) -> Iterator[str]:
     may_trend = time_order or not any(map(_is_sorted, [y, *context.X.T]))
     trend = may_trend and _only_trend(y, context.Z, relation)
     sign = "Neighbouring rows have related residuals" if serial else "It trends down the table"
-    if serial and relation.groups is not None and relation.column is None:
+    if serial and relation.groups is not None and (relation.column is None or relation.panel):
+        advice = "lags= in summarize" if time_order else "time_order=True here"
+        otherwise = (
+            f" If the groups follow one another, use {advice}, and shuffle=False in compare."
+        )
         yield (
             f"{sign}, beyond what the groups explain. If time runs within each group, groups= "
-            "allows for that. If the groups follow one another, use time_order=True here, and "
-            "shuffle=False in compare."
+            f"allows for that.{'' if relation.panel else otherwise}"
         )
     elif time_order and serial:
         yield (
@@ -91,10 +94,11 @@ def _on_time(context: Context, y: Array, relation: Relation) -> Iterator[str]:
             f"shuffle=False.{ask} Sorting the table can do this too."
         )
     if time_order and trend:
+        where = " within each group" * relation.panel
         yield (
-            "The fit may be spurious. Unrelated series that trend or wander give a high R² too, "
-            "and once that is allowed for, the inputs explain nothing clearly. Fit the changes, "
-            "table.diff()[1:], to see what is left."
+            "The fit may be spurious. Unrelated series that trend or wander can seem related too, "
+            "and once that is allowed for, the inputs explain nothing clearly. To see what is "
+            f"left, fit the changes: these columns' .diff(){where}, then .dropna()."
         )
 
 

@@ -16,6 +16,7 @@ class Relation(NamedTuple):
     column: Any  # The name of the column that holds the groups, if they were found and not given.
     groups: np.ndarray | None  # Each row's group, if the residuals within one are alike.
     serial: bool  # Whether neighbours are alike, beyond what the groups explain.
+    panel: bool = False  # Whether the residuals start afresh with each group.
 
     @property
     def found(self) -> bool:
@@ -28,7 +29,7 @@ class Relation(NamedTuple):
             r = next_correlation(e)
             r = np.clip(r + 4 * (1 + 2 * r) / len(e), -1, 1)  # Fitting a line makes r too small.
             first = np.arange(len(e)) == 0
-            if self.groups is not None and (np.diff(self.groups) >= 0).all():
+            if self.groups is not None and _in_blocks(self.groups):
                 first = np.diff(self.groups, prepend=-1) > 0  # Time starts again in each group.
             A = np.where(first[:, None], np.sqrt(1 - r**2) * A, A - r * np.roll(A, 1, axis=0))
         if self.groups is not None:
@@ -54,11 +55,14 @@ class Relation(NamedTuple):
 INDEPENDENT = Relation(None, None, False)
 
 
-def relate(e: Array, freedom: int, candidates: dict[Any, np.ndarray]) -> Relation:
+def relate(e: Array, freedom: int, candidates: dict[Any, np.ndarray], time_order: bool) -> Relation:
     """Find the candidate grouping within which the residuals are most alike, and any runs."""
     ranks = e.argsort(kind="stable").argsort() / len(e)  # So that one wild row makes no group.
     tests = {name: likeness(ranks, groups) for name, groups in candidates.items()}
     alike = {name: r for name, (r, p) in tests.items() if r > MATTERS and p < RARE / len(tests)}
+    for name in alike.keys() - {None} if time_order else ():
+        if _in_blocks(groups := candidates[name]) and not _starts_afresh(e, groups):
+            del alike[name]  # Mere stretches of one series, such as its years.
     serial = abs(next_correlation(e)) > clear(freedom)
     if not alike:
         return Relation(None, None, serial)
@@ -66,23 +70,20 @@ def relate(e: Array, freedom: int, candidates: dict[Any, np.ndarray]) -> Relatio
     means = _means(e, groups)
     within, between = next_correlation(e - means[groups]), next_correlation(means)
     runs = within > clear(len(e) - len(means)) or between > clear(len(means) - 1)
-    return Relation(column, groups, serial and runs)
+    return Relation(column, groups, serial and runs, _starts_afresh(e, groups))
 
 
-def label_columns(table: Any, used: list[Any], time_order: bool) -> dict[Any, np.ndarray]:
-    """The other columns that could name groups: not decimals, and with labels that recur."""
+def label_columns(table: Any, used: list[Any]) -> dict[Any, np.ndarray]:
+    """The other columns that could name groups: no fractions, and with labels that recur."""
     import pandas as pd
 
     numbered = {
         name: pd.factorize(column.astype(str), use_na_sentinel=False)[0]
         for name, column in table.items()
-        if name not in used and column.dtype.kind != "f"
+        if name not in used and (column.dtype.kind != "f" or (column.dropna() % 1 == 0).all())
     }
     return {
-        name: groups
-        for name, groups in numbered.items()
-        if 3 <= groups.max() + 1 <= 0.75 * len(groups)
-        and not (time_order and (np.diff(groups) >= 0).all())  # Stretches of time, such as years.
+        name: each for name, each in numbered.items() if 3 <= each.max() + 1 <= 0.75 * len(each)
     }
 
 
@@ -112,6 +113,21 @@ def clear(freedom: int, tries: int = 1) -> float:
 
     t = stdtrit(freedom - 1, RARE / 2 / tries) if freedom > 1 else np.nan
     return float(np.maximum(MATTERS, abs(t) / np.sqrt(t**2 + freedom - 1)))
+
+
+def _in_blocks(groups: np.ndarray) -> bool:
+    return bool((np.diff(groups) >= 0).all())
+
+
+def _starts_afresh(e: Array, groups: np.ndarray) -> bool:
+    """Whether e jumps further from one block of rows to the next than it does within them."""
+    from scipy.stats import mannwhitneyu
+
+    if not _in_blocks(groups):
+        return False
+    jumps, edge = abs(np.diff(e)), np.diff(groups) > 0
+    test = mannwhitneyu(jumps[edge], jumps[~edge], alternative="greater", method="asymptotic")
+    return bool(test.pvalue < 0.01)
 
 
 def _means(e: Array, groups: np.ndarray) -> Array:

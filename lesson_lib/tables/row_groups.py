@@ -9,12 +9,18 @@ from lesson_lib.tables.named_columns import check_name
 
 FEWEST_DISTINCT = 8
 FEWEST_NAMED = 3  # One group to test on, one to validate on, and one to fit.
+# Distinct rows for each coefficient. At that, copies flatter an RMSE by about a fifth.
+PLENTY = 5
+JOINED = "Equal inputs are held out together, as copies would leak (lesson 03)"
 
 
-def group_rows(table: Any, X: Array, Y: Array, groups: Any) -> tuple[np.ndarray, list[str]]:
+def group_rows(
+    table: Any, X: Array, Y: Array, groups: Any, time_order: bool
+) -> tuple[np.ndarray, list[str]]:
     """A group's number for each row, and notes on what was done.
 
     The groups are the named ones, or else the rows with equal inputs, however often they recur.
+    Joining those would break a `time_order`, so that comes first if distinct rows are plentiful.
     """
     equal = number_repeats(X)
     k, distinct = len(X), equal.max() + 1
@@ -35,19 +41,27 @@ def group_rows(table: Any, X: Array, Y: Array, groups: Any) -> tuple[np.ndarray,
             f"Only {distinct} distinct rows of inputs: too few to hold equal ones out together. So "
             "the held-out errors speak for new readings at these same inputs, and for no others."
         ]
-    notes = []
+    notes, together = [], equal
     if distinct < k:
-        notes.append(
-            f"Rows that repeat earlier inputs: {k - distinct}. Equal inputs are held out together, "
-            f"as copies would leak (lesson 03). For independent rows, pass groups=range({k})."
-        )
+        if not time_order or (np.diff(equal) >= 0).all():
+            what = f"{JOINED}. For independent rows, pass groups=range({k})."
+        elif distinct < PLENTY * (X.shape[1] + 1):
+            what = (
+                f"{JOINED}, and that breaks the order in time. To keep it, pass groups=range({k})."
+            )
+        else:
+            what, together = (
+                "Time decides the folds, so any true copies leak a little.",
+                np.arange(k),
+            )
+        notes.append(f"Rows that repeat earlier inputs: {k - distinct}. {what}")
     if share := share_with_twins(X[np.unique(equal, return_index=True)[1]]):
         notes.append(
             f"About {share:.0%} of the rows have a near copy, so test rows have twins in training "
             "and the held-out errors may be far too small. If several rows come from one "
             "specimen, name its column with groups=."
         )
-    return equal, notes
+    return together, notes
 
 
 def number_repeats(X: Array) -> np.ndarray:

@@ -94,6 +94,13 @@ def test_what_a_cluster_is_worth(any_seed, says):
     says("The usual stays near {}%", v.by_count.loc["usual"].mean(), within=2)
 
 
+def test_engels_neighbours_are_related_only_in_the_file_s_order(lesson):
+    unsorted = lesson.engel.sort_index()
+    fit = summarize(unsorted[["income"]], unsorted["food"], intercept=True, robust="HC3")
+    assert "neighbouring" in " ".join(fit.notes)
+    assert "neighbouring" not in " ".join(lesson.robust.notes)
+
+
 def test_engels_slope(lesson, says):
     v = lesson
     says(
