@@ -117,7 +117,8 @@ def check_groups(groups: Any, problem: Problem, in_order: bool = True) -> np.nda
     if in_order or not (whole and 0 <= numbers.min() <= numbers.max() <= len(numbers)):
         import pandas as pd
 
-        numbers = pd.factorize(numbers if type(numbers) is np.ndarray else pd.Series(numbers))[0]
+        typed = hasattr(numbers, "dtype") and not np.ma.isMaskedArray(numbers)
+        numbers = pd.factorize(numbers if typed else pd.Series(numbers))[0]
         if len(gaps := (numbers < 0).nonzero()[0]):
             raise ValueError(f"groups has no label at row {gaps[0]}. Give every row one.")
     if len(numbers) != len(problem.X):
@@ -183,7 +184,9 @@ def _check_index(name: str, value: Any, X_name: str, X: Any) -> None:
 def _as_array(name: str, value: Any) -> np.ndarray:
     dtypes = _dtypes(value)
     if hasattr(value, "iloc") and all(dtype.kind in "fiub" for dtype in dtypes):
-        return value.to_numpy(np.float64, na_value=np.nan)  # A mix would become Python objects.
+        if not all(isinstance(dtype, np.dtype) for dtype in dtypes):
+            value = value.astype(np.float64)  # This turns pandas' own gaps into NaN.
+        return value.to_numpy(np.float64)
     for heading, dtype in zip(column_names(value, 1), dtypes, strict=False):
         if str(dtype) == "category":
             raise TypeError(f"Column {heading!r} of {name} is categorical. {INDICATORS}")
@@ -205,7 +208,7 @@ def _numbers_in(name: str, value: Any, raw: np.ndarray) -> Array:
 
     if raw.dtype.kind in "mM":
         raise TypeError(f"{name} holds dates or times. Convert them to a number, such as days.")
-    cells = np.array(value, dtype=object).reshape(len(raw), -1)
+    cells = np.asarray(value, dtype=object).copy().reshape(len(raw), -1)
     cells[pd.isna(cells)] = np.nan
     for heading, column in zip(column_names(value, cells.shape[1]), cells.T, strict=True):
         odd = [cell for cell in column if isinstance(cell, str) or not hasattr(cell, "__float__")]

@@ -28,7 +28,7 @@ from lesson_lib._problem import Array, Problem, RankWarning
 from lesson_lib._solver.basis import Basis
 from lesson_lib._solver.matrices import FAIRLY_CONDITIONED
 from lesson_lib.components import regrPCR, regrPLS
-from lesson_lib.instruments import instrument_basis, pseudoinverse, regrIV
+from lesson_lib.instruments import InstrumentWarning, instrument_basis, pseudoinverse, regrIV
 from lesson_lib.least_squares import regrMLR, regrWLS
 from lesson_lib.orthogonal import regrOLS, sweep
 from lesson_lib.recursive import fading_weights, regrRLS
@@ -119,6 +119,8 @@ def _refit_gaps(
         return F.reshape(*E.shape[:-2], -1, E.shape[-1]) if ours else _check_estimate(F, problem)
 
     with warnings.catch_warnings(record=True, action="always", category=RankWarning) as caught:
+        if ours:  # The shortcut gives no such warning either. E itself shows the harm.
+            warnings.simplefilter("ignore", InstrumentWarning)
         gaps = np.isnan(E).any(axis=-1).reshape(-1, len(fold)).any(axis=0)
         for held, errors in refit(fit, problem, fold, gaps):
             E[..., held, :] = errors

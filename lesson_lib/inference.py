@@ -82,7 +82,7 @@ def summarize(
     _residual_freedom(basis)
 
     # Every method is linear in y: F = GZᵀy for an orthonormal Z, so cov(F) = σ²GGᵀ, (4.13).
-    Z = basis.Z = _detached(basis)
+    Z = _detached(basis)
     if method is regrIV:
         F, instruments = _two_stages(basis, Z, options["Z"], noise)
         Z, G = instruments.second_stage()
@@ -101,7 +101,8 @@ def summarize(
         method.__name__, problem.shaped(F), level,
         biased="q" in options and bool(np.any(options["q"])), undetermined=_undetermined(basis),
         _G=G, _residuals=Residuals(Z, E[:, 0], noise), _instruments=instruments,
-        _inputs=Inputs.of(basis), _outputs=Outputs(problem.Y.copy(), problem.w, left, basis),
+        _inputs=Inputs.of(basis),
+        _outputs=Outputs(problem.Y.copy(), problem.w, left, _fits_constant(basis)),
     )  # fmt: skip
 
 
@@ -171,6 +172,13 @@ def _detached(basis: Basis) -> Product:
     """Z, safe from what the caller may later do to X."""
     left, right = basis.Z.left, basis.Z.right
     return Product(left.copy() if left is basis.data.problem.X else left, right)
+
+
+def _fits_constant(basis: Basis) -> bool:
+    if basis.data.first:
+        return True
+    ones = weigh(np.ones((len(basis.data.X), 1)), basis.data.problem.w)
+    return length(basis.Z.T @ ones) > 0.999 * length(ones) and bool(basis.spans(ones)[0])
 
 
 def _undetermined(basis: Basis) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,12 +11,7 @@ from lesson_lib._arguments import check_beside, check_problem, precision
 from lesson_lib._problem import Array, Problem, warn
 from lesson_lib._solver.basis import Basis
 from lesson_lib._solver.matrices import NEGLIGIBLE
-
-LEFT_OUT = (
-    "Z leaves out more than one column of X and is too weak to stand in for them all, so F may be "
-    "far off. Repeat in Z every input that needs no instrument. summarize(X, Y, regrIV, Z=Z) shows "
-    "the strength for each input."
-)
+from lesson_lib.report import listing
 
 
 class InstrumentWarning(UserWarning):
@@ -39,8 +36,7 @@ def regrIV(X: ArrayLike, Y: ArrayLike, Z: ArrayLike, *, intercept: bool = False)
     inverse, cosines = inverse_of_ZtX(instruments, inputs)
     F = inverse @ instruments.coordinates(inputs.data.Y)  # (4.25)
     problem.warn_if_dependent(inputs.dependent)
-    if _several_and_weak(cosines, len(problem.X), instruments.rank):
-        warn(InstrumentWarning(LEFT_OUT))
+    _warn_if_left_out(problem, instruments, cosines)
     return problem.shaped(inputs.data.with_intercept(F[inputs.data.first :]))
 
 
@@ -66,9 +62,17 @@ def pseudoinverse(ZtX: Array, least: float) -> tuple[Array, Array]:
     return Vt.mT / np.where(s > least, s, np.nan)[..., None, :] @ U.mT, s
 
 
-def _several_and_weak(cosines: Array, k: int, z: int) -> bool:
-    """Whether z instruments miss two directions of X, and Cragg and Donald's F is below 10."""
-    if np.sum(cosines < 1 - 1e-9) < 2:
-        return False
-    r2, spare = cosines[-1] ** 2, z - len(cosines)
-    return bool(r2 / (spare + 1) < 10 * (1 - r2) / (k - z))
+def _warn_if_left_out(problem: Problem, instruments: Basis, cosines: Array) -> None:
+    """If Z lacks several columns of X, and Cragg and Donald's first-stage F is below 10."""
+    r2, spare = cosines.min(initial=1) ** 2, instruments.rank - len(cosines)
+    if r2 * (len(problem.X) - instruments.rank) >= 10 * (1 - r2) * (spare + 1):
+        return
+    lacking = list(compress(problem.names, ~instruments.spans(problem.X, problem.eps)))
+    if len(lacking) > 1:
+        warn(
+            InstrumentWarning(
+                f"Z does not hold columns {listing(lacking)} of X, and is too weak to stand in for "
+                "them all, so F may be far off. Repeat in Z every input that needs no instrument. "
+                "summarize shows the strength for each."
+            )
+        )

@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from lesson_lib._problem import EPS, Array, Problem
-from lesson_lib._solver.basis import Basis
 from lesson_lib._solver.matrices import NEGLIGIBLE, Product
 from lesson_lib.sandwich import Noise
 
@@ -81,20 +81,11 @@ class Residuals:
         return self.sigma * size * np.sqrt(ratio)
 
 
-@dataclass
-class Outputs:
+class Outputs(NamedTuple):
     y: Array
     w: Array | None
     residual: Array  # y - XF, weighted.
-    basis: Basis  # Of the inputs.
-
-    @cached_property
-    def fits_constant(self) -> bool:
-        """Whether the model can."""
-        if (basis := self.basis).data.first:
-            return True
-        ones = weigh(np.ones((len(self.y), 1)), self.w)
-        return length(basis.Z.T @ ones) > 0.999 * length(ones) and bool(basis.spans(ones)[0])
+    fits_constant: bool  # Whether the model can.
 
     def r_squared(self, centred: bool) -> float:
         """R² = 1 - SSE / SST, (4.14), with SST measured about y's mean or about zero."""

@@ -80,13 +80,12 @@ class Basis:
 
     def spans(self, columns: Array, eps: Array | float = EPS) -> np.ndarray:
         """Whether X reproduces each of the columns, but for its own rounding and theirs, `eps`."""
-        first, root_k = self.data.first, len(columns) ** 0.5
-        F, size = (self.M @ (self.Z.T @ columns))[first:], abs(columns).max(axis=0)
-        rounding = eps * size + self.data.problem.eps * self._sizes[first:] / root_k @ abs(F)
+        given, F = self.data.problem, (self.M @ (self.Z.T @ columns))[self.data.first :]
+        X = given.X if given.w is None else np.sqrt(given.w)[:, None] * given.X
+        largest, size = np.maximum(X.max(axis=0), -X.min(axis=0)), abs(columns).max(axis=0)
+        rounding = eps * size + given.eps * largest @ abs(F)
         allowed = 1e-9 * np.ptp(columns, axis=0) + 1e-13 * size + 4 * rounding
-        E = self.residual(columns)
-        E /= np.maximum(allowed, 5e-324)
-        return np.vecdot(E.T, E.T) <= len(columns)
+        return abs(self.residual(columns)).max(axis=0) <= allowed
 
     def precise_residual(self, F: Array) -> Array:
         """Y - XF for the data as they were given, with no digits lost to cancellation."""

@@ -28,7 +28,9 @@ def _first_eigenvectors(XtX: Array, most: int) -> Array:
     if (n := len(XtX)) == 1:
         return np.ones((1, 1))
     turns, diagonal, beside, scales, _ = lapack.dsytrd(XtX.T, lower=True, lwork=8 * n)
-    values = lapack.dsterf(diagonal, beside)[0][-most:]
-    V = lapack.dstein(diagonal, beside, values, np.full(n, 1), np.full(n, n))[0]
+    values = lapack.dsterf(diagonal, beside)[0][-most - 1 :]
+    if (values[:-1] > (1 - 1e-6) * values[1:]).any():  # Round-off would choose between the two.
+        return np.full((most, n), np.nan)
+    V = lapack.dstein(diagonal, beside, values[-most:], np.full(n, 1), np.full(n, n))[0]
     V[1:] = lapack.dormqr("L", "N", turns[1:, :-1], scales, V[1:], most)[0]
     return V.T[::-1]

@@ -72,6 +72,7 @@ def options_of(name, X):
 
 @pytest.mark.parametrize("name", ["MLR", "WLS", "RLS", "TLS", "IV", "OLS", "RR", "Surrogate"])
 @pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.filterwarnings("ignore::lesson_lib.InstrumentWarning")
 def test_rows_and_groups_equal_a_plain_loop_on_many_rows(name, intercept):
     X, Y = lib.dataXY(200, 4, 2, 4, 2, 0.1, 0.3, rng=0)
     X[17] *= 300  # This row's leverage sends it to a refit.

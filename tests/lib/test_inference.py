@@ -35,6 +35,7 @@ def test_mlr_and_wls_agree_with_statsmodels(weighted, constant):
 
 @pytest.mark.parametrize("count", [3, 5])
 @pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.filterwarnings("ignore::lesson_lib.InstrumentWarning")
 def test_iv_agrees_with_linearmodels(count, intercept):
     peer = IV2SLS(y, ONES if intercept else None, X, Z[:, :count])
     peer = peer.fit(cov_type="unadjusted", debiased=True)

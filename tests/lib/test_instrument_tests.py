@@ -155,12 +155,21 @@ def test_the_table_names_what_is_wrong():
 def test_regriv_alone_warns_of_an_input_left_out_of_z():
     x = inputs[:, 0] + probes[:, 0]
     both = np.c_[control, x]
-    with pytest.warns(lib.InstrumentWarning, match="Repeat in Z") as caught:
+    with pytest.warns(lib.InstrumentWarning, match="columns 0, 1 of X") as caught:
         lib.regrIV(both, x + shock, probes, intercept=True)
     assert caught[0].filename == __file__
     with warnings.catch_warnings(action="error"):
         lib.regrIV(both, x + shock, np.c_[control, probes], intercept=True)
         lib.regrIV(both, x + shock, np.c_[control, probes[::-1]])  # Weak, but nothing is left out.
+        coarse = np.c_[control + 1e4, probes[::-1]].astype(np.float32)
+        lib.regrIV(np.c_[control + 1e4, x], x + shock, coarse, intercept=True)
+        lib.regrCrossVal(both, x + shock, lib.regrIV, 5, Z=np.c_[probes, np.arange(k) == 0])
+
+
+def test_an_input_that_differs_from_its_instrument_in_one_row_of_many_is_instrumented():
+    z, output = np.random.default_rng(0).normal(2000, 1, (2, 100_000)).astype(np.float32)
+    x = z + np.float32(0.2) * (np.arange(len(z)) == 0)
+    assert lib.summarize(x, output, lib.regrIV, Z=z, intercept=True).instrumented == ["x0"]
 
 
 def test_regriv_warns_where_the_cragg_donald_f_is_below_ten():

@@ -272,6 +272,12 @@ def test_cross_validated_components_of_awkward_tables(method, k, n):
         assert_allclose(found, expected, rtol=0, atol=1e-7 * max(abs(expected).max(), 1e-4))
 
 
+def test_directions_of_equal_spread_are_chosen_as_a_refit_chooses_them():
+    X, y = np.eye(4)[np.arange(24) % 4], np.arange(24.0) ** 2
+    expected = refitted(X, y, regrPCR, [1, 2], np.arange(24) // 12, True)
+    assert_near(regrCrossVal(X, y, regrPCR, 2, N=[1, 2], intercept=True), expected, 1e-12)
+
+
 @both_components
 @pytest.mark.parametrize("k", [9, 40])
 def test_n_above_the_rank_of_a_fold(method, k):

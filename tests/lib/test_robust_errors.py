@@ -1,6 +1,7 @@
 """Robust errors, predictions and influence, against statsmodels and published results."""
 
 import tracemalloc
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -130,6 +131,7 @@ def test_bad_input(call, words):
         [f"firm {j}" for j in g], pd.Categorical(g, range(20)), pd.Series(g / 7), pd.Series(g),
         4 * g + 3, g - 5, g * 10**15, g.astype(np.uint8), pd.Series(g, dtype="Int64"),
         pd.Series(pd.to_datetime(g, unit="D", utc=True)),
+        pd.MultiIndex.from_arrays([g // 3, g % 3]),
     ],
 )  # fmt: skip
 def test_any_labels_will_do_for_groups(labels):
@@ -257,6 +259,13 @@ def test_shares_that_add_up_to_one_fit_a_constant_whatever_becomes_of_them(scale
     fits = [lib.summarize(each, y, lib.regrWLS, w=scale * w) for each in (shares, nearly)]
     shares[:], nearly[:] = 0, 1
     assert [fit.uncentred_r2 is None for fit in fits] == [True, False]
+
+
+def test_a_fit_keeps_no_hold_on_its_table():
+    table = np.c_[X, y]
+    fit, held = lib.summarize(table[:, :3], table[:, 3]), weakref.ref(table)
+    del table
+    assert held() is None and fit.r2 > 0
 
 
 def test_the_notes_find_what_is_there_and_seldom_what_is_not():
