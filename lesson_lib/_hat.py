@@ -13,7 +13,7 @@ from lesson_lib._folds import LEAST_SLACK, rows_of_folds
 from lesson_lib._problem import Array, Centred
 from lesson_lib._solver.basis import Basis
 from lesson_lib._solver.eigen import SVD
-from lesson_lib._solver.matrices import WELL_CONDITIONED, Product, cholesky, row_blocks
+from lesson_lib._solver.matrices import WELL_CONDITIONED, Product, cholesky, exceeds, row_blocks
 from lesson_lib._solver.svd import decompose
 
 
@@ -117,8 +117,4 @@ def _by_cholesky(data: Centred, q: float) -> Hat | None:
 
 def _solve_if_safe(slack: Array, B: Array, least: float) -> Array:
     """slack⁻¹B, or NaN unless every eigenvalue of the slack is over `least`."""
-    try:
-        np.linalg.cholesky(slack - least * np.eye(len(slack)))
-    except np.linalg.LinAlgError:
-        return B * np.nan
-    return np.linalg.solve(slack, B)
+    return np.linalg.solve(slack, B) if exceeds(slack, least) else B * np.nan

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,7 +13,8 @@ from numpy.typing import ArrayLike
 from lesson_lib._arguments import check_problem, check_size, check_table, with_precision
 from lesson_lib._folds import refit
 from lesson_lib._problem import EPS, Array, Problem, RankWarning, warn
-from lesson_lib._solver.matrices import rank_tolerance, triangular_factor
+from lesson_lib._solver.matrices import exceeds, rank_tolerance, triangular_factor
+from lesson_lib._solver.threads import one_thread
 from lesson_lib.dynamics import ConvergenceWarning
 from lesson_lib.least_squares import regrMLR
 
@@ -106,20 +108,21 @@ def _through_XtX(problem: Problem, qs: Array) -> Array | None:
     X, Y, (k, n), first = problem.X, problem.Y, problem.X.shape, problem.constant is not None
     if k < max(10 * n, 300) or np.max(problem.eps) > EPS:
         return None
-    x_mean, y_mean = first * (np.ones(k) @ X) / k, first * Y.mean(axis=0)
-    XtX, Y = X.T @ X, Y - y_mean
-    XtY, YtY = X.T @ Y - np.outer(x_mean, Y.sum(axis=0)), Y.T @ Y
+    with one_thread() if n <= 64 else nullcontext():  # Threads share out so few columns badly.
+        x_mean, y_mean = first * (np.ones(k) @ X) / k, first * Y.mean(axis=0)
+        XtX, Y = X.T @ X, Y - y_mean
+        XtY, YtY = X.T @ Y - np.outer(x_mean, Y.sum(axis=0)), Y.T @ Y
     sizes = np.sqrt(np.concatenate([XtX.diagonal(), YtY.diagonal()]))
     if not 1e-100 < sizes.min() <= sizes.max() < 1e100:
         return None
     sums = np.block([[XtX - k * np.outer(x_mean, x_mean), XtY], [XtY.T, YtY]])
-    values, V = np.linalg.eigh(sums / np.outer(sizes, sizes))
+    values, V = np.linalg.eigh(sums := sums / np.outer(sizes, sizes))
     root = np.sqrt(abs(values))[:, None] * V.T  # Times `sizes`, these rows have the same sums.
     F = _slopes(root[:, :n] * sizes[:n], root[:, n:] * sizes[n:], qs, 1e-9 * sizes)
     if values[0] < LEAST_SIZE**2:
         used = np.vstack([*F.transpose(2, 0, 1), np.zeros(n)]) != 0
         largest = used[:-1][(used[:-1] > used[1:]).any(axis=1)]  # The rest are subsets of these.
-        if any(np.linalg.svdvals(root[:, :n][:, each])[-1] < LEAST_SIZE for each in largest):
+        if not all(exceeds(sums[np.ix_(each, each)], LEAST_SIZE**2) for each in largest):
             return None
     return np.concatenate([(y_mean - x_mean @ F)[:, None], F], axis=1) if first else F
 

@@ -68,6 +68,15 @@ def cholesky(gram: Array) -> tuple[Array, Array, Array] | None:
     return R, M, np.vecdot(M, M)
 
 
+def exceeds(A: Array, least: float) -> bool:
+    """Whether every eigenvalue of the symmetric A is over `least`. Finding them is slower."""
+    try:
+        np.linalg.cholesky(A - least * np.eye(len(A)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
 def triangular_factor(*tables: Array) -> Array:
     """The R of A = QR, where A is these tables side by side, by Householder's method on blocks."""
     k, size = len(tables[0]), max(2048, 8 * sum(table.shape[1] for table in tables))

@@ -11,7 +11,7 @@ _turn = RLock()  # Two overlapping callers would restore each other's limit, and
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """For a call of SciPy's linear algebra, which then leaves its threads asleep."""
+    """Inside this, linear algebra leaves the other threads asleep."""
     with _turn, _libraries().limit(limits=1, user_api="blas"):
         yield
 
