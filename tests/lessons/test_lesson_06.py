@@ -189,6 +189,7 @@ def test_hansens_robust_version_rejects_past_consumption_only(lesson, lags):
     assert rejected == [True, False, False, False]
 
 
+@pytest.mark.filterwarnings("ignore::lesson_lib.InstrumentWarning")
 def test_two_inputs_can_each_look_strong_and_not_be_told_apart():
     rng, estimates = np.random.default_rng(0), []
     for _ in range(100):
