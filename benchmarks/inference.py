@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import Any
 
 import mpmath
@@ -63,6 +64,15 @@ def small_table_speed(kind: str, k: int, n: int, frame: bool, intercept: bool) -
 
     run = partial(lib.summarize, table, output, intercept=intercept, **ours)
     return f"{speed_up(lambda: run().se, [peer]):.1f}"
+
+
+def print_small_tables() -> None:
+    shapes, rows = [(20, 10), (235, 1), (1000, 5)], []
+    for frame, intercept in product([False, True], repeat=2):
+        time = partial(small_table_speed, frame=frame, intercept=intercept)
+        cells = [f"{time('HC3', *shape)} / {time('clustered', *shape)}" for shape in shapes]
+        rows.append([("pandas" if frame else "arrays") + ", intercept" * intercept, *cells])
+    print_table(["HC3 / clustered", *(f"{k:,}×{n}" for k, n in shapes)], rows)
 
 
 def iv_speed(k: int, n: int, condition: float) -> str:
@@ -129,19 +139,7 @@ def main() -> None:
             ([name, *(job(*shape, condition) for shape in TALL)] for name, job in jobs.items()),
         )
     if "speed" in only:
-        small = (20, 10), (235, 1), (1000, 5)
-        ways = {"arrays": (False, False), "arrays, intercept": (False, True)}
-        ways |= {"pandas": (True, False), "pandas, intercept": (True, True)}
-        print_table(
-            ["HC3 / clustered", *(f"{k:,}×{n}" for k, n in small)],
-            (
-                [name, *(
-                    " / ".join(small_table_speed(kind, *shape, *way) for kind in KINDS[1:3])
-                    for shape in small
-                )]
-                for name, way in ways.items()
-            ),
-        )  # fmt: skip
+        print_small_tables()
     if "digits" in only:
         print_table(
             ["Rows", "cond(X)", "`summarize`", "statsmodels", "statsmodels QR", "linearmodels"],

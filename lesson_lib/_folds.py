@@ -12,11 +12,16 @@ from lesson_lib._solver.matrices import row_blocks, triangular_factor
 LEAST_SLACK = 1e-3
 
 
+def in_blocks(numbers: np.ndarray) -> bool:
+    """Whether the rows' folds or groups follow one another down the table."""
+    return bool((numbers[1:] >= numbers[:-1]).all())
+
+
 def rows_of_folds(fold: np.ndarray) -> list[Any]:
     """Slices if the folds are blocks, which saves copying the rows."""
     order, ends = np.argsort(fold, kind="stable"), np.bincount(fold).cumsum().tolist()
     blocks = list(map(slice, [0, *ends], ends))
-    return blocks if (fold[1:] >= fold[:-1]).all() else [order[block] for block in blocks]
+    return blocks if in_blocks(fold) else [order[block] for block in blocks]
 
 
 def refit(

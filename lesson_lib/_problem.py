@@ -116,6 +116,10 @@ class Centred(NamedTuple):
         return np.concatenate([M[:1] - self.x_mean @ M[1:], M[1:]]) if self.first else M
 
 
+def weigh(table: Array, w: Array | None) -> Array:
+    return table if w is None else np.sqrt(w)[:, None] * table
+
+
 def warn(warning: Warning) -> None:
     """Point at the caller's line, however deep in the library this is."""
     warnings.warn(warning, skip_file_prefixes=(os.path.dirname(__file__) + os.sep,))

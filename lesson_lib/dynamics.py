@@ -16,7 +16,7 @@ from lesson_lib._arguments import (
     precision,
     with_precision,
 )
-from lesson_lib._problem import EPS, Array
+from lesson_lib._problem import EPS, Array, warn
 from lesson_lib.instruments import InstrumentWarning, regrIV
 from lesson_lib.least_squares import regrMLR
 
@@ -153,11 +153,11 @@ def iterated_iv(
         converged = kind == "delayed" or bool(movement <= SETTLED * target.std())
 
     if not converged:
-        warnings.warn(
-            f"iterated_iv has not converged in {steps} steps, so do not rely on F. Look at its "
-            "path, and try more data, a lower order or more steps.",
-            ConvergenceWarning,
-            stacklevel=2,
+        warn(
+            ConvergenceWarning(
+                f"iterated_iv has not converged in {steps} steps, so do not rely on F. Look at its "
+                "path, and try more data, a lower order or more steps."
+            )
         )
     return IteratedIV(path[-1], np.array(path), converged, stabilised)
 

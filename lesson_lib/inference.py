@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from lesson_lib._arguments import check_problem, check_rows, check_size, check_weights, precision
 from lesson_lib._method_strings import Estimator, resolve
-from lesson_lib._problem import Array, Problem
+from lesson_lib._problem import Array, Problem, weigh
 from lesson_lib._solver.basis import Basis
 from lesson_lib._solver.matrices import Product
 from lesson_lib.cross_validation import ESTIMATORS
@@ -16,7 +16,7 @@ from lesson_lib.instruments import instrument_basis, inverse_of_ZtX, regrIV
 from lesson_lib.least_squares import regrMLR, regrWLS
 from lesson_lib.orthogonal import regrOLS
 from lesson_lib.prediction import Inputs
-from lesson_lib.residuals import Outputs, Residuals, is_round_off, length, weigh
+from lesson_lib.residuals import Outputs, Residuals, is_round_off, length
 from lesson_lib.ridge import regrRR, regrSurrogate
 from lesson_lib.sandwich import Noise, check_noise
 from lesson_lib.summary import Summary

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lesson_lib._arguments import check_inputs
-from lesson_lib._problem import Array, Problem
+from lesson_lib._problem import Array, Problem, weigh
 from lesson_lib._solver.basis import Basis
 from lesson_lib.report import Report, listing
-from lesson_lib.residuals import weigh
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lesson_lib._problem import EPS, Array, Problem
+from lesson_lib._problem import EPS, Array, Problem, weigh
 from lesson_lib._solver.matrices import NEGLIGIBLE, Product
 from lesson_lib.sandwich import Noise
 
@@ -97,10 +97,6 @@ class Outputs(NamedTuple):
         # SST - SSE = |d - e|² + 2(d - e)ᵀe. Under MLR the last term is round-off, and is left out.
         explained, cross = np.vdot(d - e, d - e) / np.vdot(d, d), np.vdot(d - e, e) / np.vdot(d, d)
         return min(1.0, float(explained + 2 * cross * (abs(cross) > 4 * EPS)))
-
-
-def weigh(table: Array, w: Array | None) -> Array:
-    return table if w is None else np.sqrt(w)[:, None] * table
 
 
 def length(e: Array) -> float:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lesson_lib._arguments import check_problem, check_size
-from lesson_lib._problem import Array
+from lesson_lib._problem import Array, warn
 from lesson_lib._solver.basis import Basis
 from lesson_lib.dynamics import ConvergenceWarning
 
@@ -51,7 +49,7 @@ def regrHuber(X: ArrayLike, Y: ArrayLike, c: float = 1.345, *, intercept: bool =
             if (abs(step) <= 1e-10 * sigma + 1e-14 * abs(a).max(initial=0) + round_off).all():
                 break
         else:
-            warnings.warn(STILL_MOVING, ConvergenceWarning, stacklevel=2)
+            warn(ConvergenceWarning(STILL_MOVING))
     F = basis.M @ A
     F[0] += level
     return problem.shaped(F)

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lesson_lib._arguments import check_weights
-from lesson_lib._problem import Array
+from lesson_lib._problem import Array, weigh
 from lesson_lib.assumptions import doubts
 from lesson_lib.instrument_tests import Instruments, Significance, instrument_notes
 from lesson_lib.prediction import Inputs, Prediction
 from lesson_lib.report import Report, listing
-from lesson_lib.residuals import Outputs, Residuals, is_round_off, weigh
+from lesson_lib.residuals import Outputs, Residuals, is_round_off
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lesson_lib._problem import EPS, Array, Centred
+from lesson_lib._problem import EPS, Array, Centred, weigh
 from lesson_lib._solver import matrices
 from lesson_lib._solver.matrices import WELL_CONDITIONED, Product, row_blocks, triangular_factor
 from lesson_lib._solver.precise import Precise
@@ -81,7 +81,7 @@ class Basis:
     def spans(self, columns: Array, eps: Array | float = EPS) -> np.ndarray:
         """Whether X reproduces each of the columns, but for its own rounding and theirs, `eps`."""
         given, F = self.data.problem, (self.M @ (self.Z.T @ columns))[self.data.first :]
-        X = given.X if given.w is None else np.sqrt(given.w)[:, None] * given.X
+        X = weigh(given.X, given.w)
         largest, size = np.maximum(X.max(axis=0), -X.min(axis=0)), abs(columns).max(axis=0)
         rounding = eps * size + given.eps * largest @ abs(F)
         allowed = 1e-9 * np.ptp(columns, axis=0) + 1e-13 * size + 4 * rounding

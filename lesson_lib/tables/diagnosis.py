@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lesson_lib._arguments import with_precision
+from lesson_lib._folds import in_blocks
 from lesson_lib._problem import Array, RankWarning
 from lesson_lib._solver.basis import Basis
 from lesson_lib.collinearity import condition_number, vif
@@ -116,7 +117,7 @@ def diagnose(
             plotted[output] = fit, y
         for finding in findings(context, row, data.Y[:, j], fit):
             found.setdefault(finding, []).append(output)
-    in_stretches = time_order and bool((np.diff(folds) >= 0).all())
+    in_stretches = time_order and in_blocks(folds)
     notes = [
         _on_size(k, len(repeats), n),
         *on_values,

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lesson_lib._folds import in_blocks
 from lesson_lib._problem import Array
 
 RARE = 0.002  # A finding needs evidence that noise gives in one table of 500,
@@ -29,7 +30,7 @@ class Relation(NamedTuple):
             r = next_correlation(e)
             r = np.clip(r + 4 * (1 + 2 * r) / len(e), -1, 1)  # Fitting a line makes r too small.
             first = np.arange(len(e)) == 0
-            if self.groups is not None and _in_blocks(self.groups):
+            if self.groups is not None and in_blocks(self.groups):
                 first = np.diff(self.groups, prepend=-1) > 0  # Time starts again in each group.
             A = np.where(first[:, None], np.sqrt(1 - r**2) * A, A - r * np.roll(A, 1, axis=0))
         if self.groups is not None:
@@ -60,9 +61,11 @@ def relate(e: Array, freedom: int, candidates: dict[Any, np.ndarray], time_order
     ranks = e.argsort(kind="stable").argsort() / len(e)  # So that one wild row makes no group.
     tests = {name: likeness(ranks, groups) for name, groups in candidates.items()}
     alike = {name: r for name, (r, p) in tests.items() if r > MATTERS and p < RARE / len(tests)}
-    for name in alike.keys() - {None} if time_order else ():
-        if _in_blocks(groups := candidates[name]) and not _starts_afresh(e, groups):
-            del alike[name]  # Mere stretches of one series, such as its years.
+    blocks = {name for name in alike if in_blocks(candidates[name])}
+    panels = {name for name in blocks if _starts_afresh(e, candidates[name])}
+    if time_order:
+        stretches = blocks - panels - {None}  # Of one series, such as its years.
+        alike = {name: r for name, r in alike.items() if name not in stretches}
     serial = abs(next_correlation(e)) > clear(freedom)
     if not alike:
         return Relation(None, None, serial)
@@ -70,7 +73,7 @@ def relate(e: Array, freedom: int, candidates: dict[Any, np.ndarray], time_order
     means = _means(e, groups)
     within, between = next_correlation(e - means[groups]), next_correlation(means)
     runs = within > clear(len(e) - len(means)) or between > clear(len(means) - 1)
-    return Relation(column, groups, serial and runs, _starts_afresh(e, groups))
+    return Relation(column, groups, serial and runs, column in panels)
 
 
 def label_columns(table: Any, used: list[Any]) -> dict[Any, np.ndarray]:
@@ -115,16 +118,10 @@ def clear(freedom: int, tries: int = 1) -> float:
     return float(np.maximum(MATTERS, abs(t) / np.sqrt(t**2 + freedom - 1)))
 
 
-def _in_blocks(groups: np.ndarray) -> bool:
-    return bool((np.diff(groups) >= 0).all())
-
-
 def _starts_afresh(e: Array, groups: np.ndarray) -> bool:
     """Whether e jumps further from one block of rows to the next than it does within them."""
     from scipy.stats import mannwhitneyu
 
-    if not _in_blocks(groups):
-        return False
     jumps, edge = abs(np.diff(e)), np.diff(groups) > 0
     test = mannwhitneyu(jumps[edge], jumps[~edge], alternative="greater", method="asymptotic")
     return bool(test.pvalue < 0.01)

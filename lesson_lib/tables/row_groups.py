@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from lesson_lib._folds import in_blocks
 from lesson_lib._problem import Array
 from lesson_lib.tables.named_columns import check_name
 
@@ -43,17 +44,15 @@ def group_rows(
         ]
     notes, together = [], equal
     if distinct < k:
-        if not time_order or (np.diff(equal) >= 0).all():
+        if not time_order or in_blocks(equal):
             what = f"{JOINED}. For independent rows, pass groups=range({k})."
         elif distinct < PLENTY * (X.shape[1] + 1):
             what = (
                 f"{JOINED}, and that breaks the order in time. To keep it, pass groups=range({k})."
             )
         else:
-            what, together = (
-                "Time decides the folds, so any true copies leak a little.",
-                np.arange(k),
-            )
+            together = np.arange(k)
+            what = "Time decides the folds, so any true copies leak a little."
         notes.append(f"Rows that repeat earlier inputs: {k - distinct}. {what}")
     if share := share_with_twins(X[np.unique(equal, return_index=True)[1]]):
         notes.append(
